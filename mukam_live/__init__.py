@@ -1,0 +1,1 @@
+"""A real-time webcam face tracker for the CPU."""

@@ -1,0 +1,19 @@
+"""Names for the arrays that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+Image = NDArray[np.uint8]
+"""A picture as users give it: grey, BGR or BGRA."""
+
+Pixels = NDArray[np.uint8]
+"""A picture as kernels read it: see `features.crop.as_pixels`."""
+
+Points = NDArray[np.float64]
+"""(n, 2), x then y, in pixels of the unmirrored picture, with pixel centres on integers."""
+
+Floats = NDArray[np.float32]

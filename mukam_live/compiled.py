@@ -1,0 +1,54 @@
+"""The one way that this package compiles a function."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything but the promise of no NaN or infinity, which would delete our checks for them.
+_FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, cached on disk. Kernels are serial and release the GIL, so capture never waits."""
+    dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Nowhere is writable: compile on every run.
+        dispatcher._cache = _DependencyCache(function)
+    return cast(Function, dispatcher)
+
+
+class _DependencyCache(FunctionCache):
+    """Numba's own cache misses a change to a callee or constant in another file, and to NUMBA_BOUNDSCHECK."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        digests = sorted(map(_digest, _source_files(self._py_func)))
+        constants = [value for value in _globals_used(self._py_func) if isinstance(value, int | float | tuple)]
+        bounds_checked = bool(numba.core.config.BOUNDSCHECK)  # type: ignore[attr-defined]
+        return (*super()._index_key(signature, codegen), *digests, repr(constants), bounds_checked)
+
+
+def _globals_used(function: Callable[..., Any]) -> list[Any]:
+    return [function.__globals__.get(name) for name in function.__code__.co_names]
+
+
+def _source_files(function: Callable[..., Any]) -> set[str]:
+    files = {inspect.getfile(function)}
+    for value in _globals_used(function):
+        if isinstance(value, numba.core.dispatcher.Dispatcher):
+            files |= _source_files(value.py_func)
+        elif inspect.ismodule(value) and value.__name__.startswith(__package__):
+            files.add(inspect.getfile(value))
+    return files
+
+
+@cache
+def _digest(file: str) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()

@@ -1,0 +1,1 @@
+"""Numba kernels that turn pixels into descriptors."""

@@ -1,0 +1,1 @@
+"""Similarity transforms, the point distribution model and its Gauss-Newton fit."""

@@ -1,0 +1,1 @@
+"""Follows faces through video: warm starts, loss, identity and smoothing."""

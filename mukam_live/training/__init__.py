@@ -1,0 +1,1 @@
+"""Learns models from labelled photos, through the feature code that runs them."""
