@@ -1,4 +1,4 @@
-"""Names for the arrays that pass between modules."""
+"""The arrays that pass between modules."""
 
 from typing import Any
 
@@ -17,3 +17,11 @@ Points = NDArray[np.float64]
 """(n, 2), x then y, in pixels of the unmirrored picture, with pixel centres on integers."""
 
 Floats = NDArray[np.float32]
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Scratch memory that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + 16, np.float32)
+    first = -memory.ctypes.data % 64 // 4
+    return memory[first : first + size].reshape(shape)

@@ -2,13 +2,14 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,6 +24,25 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # Nowhere is writable: compile on every run.
         dispatcher._cache = _DependencyCache(function)
     return cast(Function, dispatcher)
+
+
+@contextmanager
+def on_first_compile(callback: Callable[[], object]) -> Iterator[None]:
+    """Within this block, call back once if a kernel is compiled rather than loaded from the cache."""
+    with event.install_listener("numba:compile", _FirstEvent(callback)):
+        yield
+
+
+class _FirstEvent(event.Listener):
+    def __init__(self, callback: Callable[[], object]) -> None:
+        self._waiting = [callback]
+
+    def on_start(self, event: Any) -> None:
+        if self._waiting:
+            self._waiting.pop()()
+
+    def on_end(self, event: Any) -> None:
+        pass
 
 
 class _DependencyCache(FunctionCache):

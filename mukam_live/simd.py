@@ -70,6 +70,9 @@ def _loader(count: int, lanes: Iterable[int]) -> Any:
 load = _loader(LANES, range(LANES))
 """load(array, index): 16 float32 or integer elements, as floats."""
 
+load_one = _loader(1, [0] * LANES)
+"""load_one(array, index): one element, in every lane."""
+
 load_half = _loader(HALF, [*range(HALF)] * 2)
 """load_half(array, index): 8 elements, in both halves."""
 
