@@ -1,0 +1,1 @@
+"""Model files: one versioned .npz container, never pickle."""
