@@ -15,7 +15,7 @@ RIGID = 4
 
 class ShapeModel(NamedTuple):
     mean: Annotated[Points, "points 2"]
-    """Centred on the origin."""
+    """Its bounding box is centred on the origin."""
     basis: Annotated[Floats, "points 2 parameters"]
     """Orthonormal modes. The first `RIGID` columns are zero, as are any that pad the count to whole vectors."""
     variances: Annotated[Floats, "parameters"]
@@ -33,7 +33,7 @@ def learn_shape_model(shapes: Array, extent: float, most_modes: int) -> ShapeMod
     centred = shapes - shapes.mean(1, keepdims=True)
     mean = (centred / centred.std((1, 2), keepdims=True)).mean(0)
     for _ in range(4):
-        mean *= extent / np.ptp(mean, axis=0).max()
+        mean = (mean - (mean.min(0) + mean.max(0)) / 2) * (extent / np.ptp(mean, axis=0).max())
         aligned = np.array([normalise(mean, shape) for shape in shapes])
         mean = aligned.mean(0)
     deviations = (aligned - mean).reshape(len(shapes), -1)
