@@ -26,7 +26,12 @@ def open_mouth(grey: Image, points: Points, ring: tuple[int, ...], amount: float
     # Toward the corners, skin stretches rather than the gap between the lips.
     slack = 0.5 * width * np.clip(aside - 0.3, 0, 1) ** 2 + 0.2
     before = np.array([upper - slack, lower + slack])
-    return _stretch_columns(grey, points, before, np.array([before[0], before[1] + drop]))
+    grey, points = _stretch_columns(grey, points, before, np.array([before[0], before[1] + drop]))
+    # What opens up is dark, below whatever showed before.
+    top, bottom = _edges(points[list(ring)], grey.shape[1])
+    rows = np.arange(len(grey))[:, None]
+    depth = np.minimum(rows - (top + 0.6 * (lower - upper)), bottom - rows)
+    return (grey * (1 - 0.75 * np.clip(depth / 2, 0, 1))).astype(np.uint8), points
 
 
 def _edges(ring: Points, columns: int) -> tuple[Array, Array]:
