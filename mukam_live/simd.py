@@ -23,16 +23,18 @@ _FLAGS = ("contract", "nsz", "arcp")
 
 
 class _VectorType(types.Type):
-    pass
+    def __init__(self, lanes: Any) -> None:
+        super().__init__(str(lanes))
+        self.lanes = lanes
 
 
-_vector = _VectorType("float32x16")
+_vector, _sums = _VectorType(_FLOATS), _VectorType(ir.VectorType(_INT32, LANES))
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, numba_type.lanes)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
@@ -134,6 +136,34 @@ def sqrt(_: Any, vector: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), args)
 
     return _vector(_vector), emit
+
+
+@intrinsic
+def no_products(_: Any) -> Any:
+    """16 int32 sums, all zero, for `add_products`."""
+    return _sums(), lambda *_: ir.Constant(_sums.lanes, None)
+
+
+@intrinsic
+def add_products(_: Any, sums: Any, weights: Any, at: Any, inputs: Any, index: Any) -> Any:
+    """To each sum, add its two int8 weights times the same two int16 inputs. On x86 that is one multiply (pmaddwd)."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        wide = ir.VectorType(_INT32, 2 * LANES)
+        factors = builder.load(_pointer(context, builder, weights, args[1], args[2], 2 * LANES), align=1)
+        pair = builder.load(_pointer(context, builder, inputs, args[3], args[4], 2), align=1)
+        pairs = _shuffle(builder, pair, pair, [0, 1] * LANES)
+        products = builder.mul(builder.sext(factors, wide), builder.sext(pairs, wide))
+        even, odd = (_shuffle(builder, products, products, range(first, 2 * LANES, 2)) for first in (0, 1))
+        return builder.add(args[0], builder.add(even, odd))
+
+    usable = (weights.dtype, inputs.dtype, weights.layout, inputs.layout) == (types.int8, types.int16, "C", "C")
+    return (_sums(_sums, weights, types.intp, inputs, types.intp), emit) if usable else None
+
+
+@intrinsic
+def as_floats(_: Any, sums: Any) -> Any:
+    return _vector(_sums), lambda context, builder, signature, args: builder.sitofp(args[0], _FLOATS)
 
 
 def _binary(combine: Callable[[Any, Any, Any], Any]) -> Any:

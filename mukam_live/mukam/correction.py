@@ -31,12 +31,12 @@ def describe_points(pyramid: Floats, level: int, points: Points) -> Floats:
 
 def project(projection: Dense, descriptors: Floats) -> Floats:
     compact = np.empty((len(descriptors), 1, COMPACT), np.float32)
-    apply_dense(projection, descriptors, compact, 0, -np.inf)
+    apply_dense(projection, descriptors, compact, -np.inf)
     return compact.reshape(1, 1, -1)
 
 
 def corrected(correction: Correction, pyramid: Floats, points: Points) -> Points:
     compact = project(correction.projection, describe_points(pyramid, correction.level, points))
     moves = np.empty((1, 1, padded(points.size)), np.float32)
-    apply_dense(correction.regression, compact, moves, 0, -np.inf)
+    apply_dense(correction.regression, compact, moves, -np.inf)
     return points + moves[0, 0, : points.size].reshape(-1, 2)

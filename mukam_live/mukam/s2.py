@@ -46,7 +46,7 @@ def describe_scales(pyramid: Floats, candidates: Floats, descriptors: Floats) ->
 @kernel
 def decide(machine: KernelMachine, compact: Floats, exponents: Floats, decisions: Floats) -> None:
     """Fill `decisions[landmark, candidate]`. `exponents` is scratch memory of the same shape as `compact`."""
-    apply_dense(machine.centres, compact, exponents, 0, -np.inf)
+    apply_dense(machine.centres, compact, exponents, -np.inf)
     scales, landmarks = machine.gammas.shape
     rows = compact.shape[1]
     for i in range(landmarks):
