@@ -10,32 +10,38 @@ from mukam_live.errors import DataError
 MOST_FILES = 2_000_000
 
 
+def full_path(path: str | Path) -> Path:
+    """One spelling for each file. Its own name is kept even if it is a link, since labels pair up by name."""
+    path = Path(path)
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
 def find_files(paths: Sequence[Path], suffixes: Container[str]) -> list[Path]:
     """The files named, and those at any depth in the folders named, that have one of `suffixes`; sorted, each once."""
-    found: dict[str, Path] = {}
-    visited: set[str] = set()
-    for path in map(Path, paths):
+    found = set()
+    visited: set[Path] = set()
+    for path in map(full_path, paths):
         if not path.exists():
             raise DataError(f"{path} does not exist")
         for number, file in enumerate(_walk(path, visited) if path.is_dir() else [path]):
             if number >= MOST_FILES:
                 raise DataError(f"{path} holds more than the limit of {MOST_FILES:,} files")
             if file.suffix.lower() in suffixes:
-                found.setdefault(os.path.abspath(file), file)  # noqa: PTH100 - a linked file keeps its own name
-    return sorted(found.values())
+                found.add(file)
+    return sorted(found)
 
 
-def _walk(top: Path, visited: set[str]) -> Iterator[Path]:
+def _walk(top: Path, visited: set[Path]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise DataError(f"cannot read {error.filename}: {error.strerror}")
 
     for folder, folders, names in os.walk(top, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(folder)) in visited:
+        if (real := Path(folder).resolve()) in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(filter(_is_visible, folders))
-        yield from (Path(folder, name) for name in names if _is_visible(name))
+        yield from (real / name for name in names if _is_visible(name))
 
 
 def _is_visible(name: str) -> bool:

@@ -1,7 +1,5 @@
 """The label formats: iBUG .pts, IMM .asf and dlib XML."""
 
-import math
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,6 +27,9 @@ class Label:
     """What the photo may be called, likeliest first, from the file's folder; with or without its suffix."""
     in_fractions: bool = False
     """Whether points are fractions of the photo's width and height."""
+    point_names: tuple[str, ...] = ()
+    photo_size: tuple[float, float] | None = None
+    """The width and height that the file claims for the photo."""
 
     def error(self, problem: str, point: int | None = None) -> DataError:
         return _error(self.file, self.line if point is None else self.point_lines[point], problem)
@@ -52,8 +53,8 @@ def _point(path: Path, line: int, words: list[str]) -> tuple[float, float]:
         x, y = (float(word.replace(",", ".")) for word in words)
     except ValueError:
         raise _error(path, line, f"expected two numbers, x and y, but found {' '.join(words)!r:.60}") from None
-    if not (math.isfinite(x) and math.isfinite(y)):
-        raise _error(path, line, f"the point {' '.join(words)} is not finite; every point needs a position")
+    if not (abs(x) < 1e9 and abs(y) < 1e9):  # NaN fails too
+        raise _error(path, line, f"{' '.join(words)!r:.60} is not a place in a photo; every point needs one")
     return x, y
 
 
@@ -83,7 +84,7 @@ def read_pts(path: Path) -> list[Label]:
         if promise := re.match(r"n_points\s*:?\s*([^\s{]*)", line, re.IGNORECASE):
             _check_count(path, start := number, promise[1], len(points))
     # The second face of party.jpg is in party_2.pts or party_1.pts.
-    names = (path.stem, re.sub(r"_\d{1,2}$", "", path.stem))
+    names = (path.stem, re.sub(r"_\d{1,2}$", "", path.stem) or path.stem)
     return [Label(path, start, np.reshape(points, (-1, 2)) - 1, tuple(number for number, _ in rows), names)]
 
 
@@ -107,6 +108,7 @@ class _ForeignXmlError(Exception):
 class _Box:
     line: int
     photo: str
+    photo_size: tuple[float, float] | None
     parts: dict[str, tuple[int, tuple[float, float]]] = field(default_factory=dict)
     """Each part's line and position."""
 
@@ -119,6 +121,7 @@ class _DlibReader:
         self.boxes: list[_Box] = []
         self.open_tags: list[str] = []
         self.photo = ""
+        self.photo_size: tuple[float, float] | None = None
         self.ignoring = False
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self.start
@@ -136,10 +139,12 @@ class _DlibReader:
         if self.open_tags[0] != "dataset":
             raise _ForeignXmlError
         if tag == "image":
-            self.photo = need("file")
+            self.photo = need("file").replace("\\", "/")
+            size = _point(self.path, line, [attributes.get("width", "0"), attributes.get("height", "0")])
+            self.photo_size = size if all(size) else None
         elif self.open_tags[-2:] == ["image", "box"]:
             self.ignoring = attributes.get("ignore", "0").lower() in ("1", "true")
-            self.boxes.append(_Box(line, self.photo))
+            self.boxes.append(_Box(line, self.photo, self.photo_size))
         elif self.open_tags[-3:] == ["image", "box", "part"] and not self.ignoring:
             if need("name") in self.boxes[-1].parts:
                 raise _error(self.path, line, f"part {need('name')!r} is in this box twice")
@@ -168,9 +173,18 @@ def _box_label(path: Path, box: _Box, names: list[str]) -> Label:
         problem = f"this box lacks part {missing[0]!r}, which another has; add it, or give the box ignore='1'"
         raise _error(path, box.line, problem)
     lines, points = zip(*(box.parts[name] for name in names), strict=True)
-    # dlib declares ISO-8859-1, and then writes file names in the file system's own bytes.
-    as_bytes = os.fsdecode(box.photo.encode("latin-1", errors="replace"))
-    return Label(path, box.line, np.array(points), lines, (box.photo, as_bytes))
+    plain_names = tuple(name.lstrip("0") for name in names)
+    # dlib declares ISO-8859-1, and then writes file names in UTF-8.
+    as_bytes = box.photo.encode("latin-1", errors="replace").decode(errors="replace")
+    return Label(
+        path,
+        box.line,
+        np.array(points),
+        lines,
+        (box.photo, as_bytes),
+        point_names=plain_names,
+        photo_size=box.photo_size,
+    )
 
 
 READERS: dict[str, Callable[[Path], list[Label]]] = {".pts": read_pts, ".asf": read_asf, ".xml": read_dlib_xml}

@@ -5,10 +5,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL.Image
+from PIL.ExifTags import Base
 
 from mukam_live.arrays import Image
 from mukam_live.datasets.files import find_files, read_bytes
 from mukam_live.errors import DataError
+from mukam_live.features.crop import MAX_SIDE
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
 
@@ -20,7 +23,27 @@ def find_photos(paths: Sequence[Path]) -> list[Path]:
 def read_grey(path: Path) -> Image:
     """The photo as a viewer shows it: turned by its EXIF orientation."""
     content = np.frombuffer(read_bytes(Path(path), 2**29), np.uint8)
-    image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
+    try:
+        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
+    except cv2.error:
+        image = None
     if image is None:
         raise DataError(f"{path} is damaged, or is not a photo")
+    if max(image.shape) > MAX_SIDE:
+        raise DataError(f"{path} is over the limit of {MAX_SIDE} pixels a side")
     return np.asarray(image, np.uint8)
+
+
+def quarter_turns(path: Path) -> int:
+    """How far clockwise `read_grey` turns the stored pixels."""
+    try:
+        with PIL.Image.open(path) as photo:
+            orientation = photo.getexif().get(Base.Orientation, 1)
+    except (OSError, PIL.Image.DecompressionBombError) as error:
+        raise DataError(f"cannot read {path}: {error}") from error
+    if orientation in (2, 4, 5, 7):
+        raise DataError(
+            f"{path} is mirrored by its EXIF orientation, and a label cannot say whether it was made on the mirrored "
+            "picture: save the photo as the labelling tool showed it, without EXIF"
+        )
+    return {6: 1, 3: 2, 8: 3}.get(orientation, 0)
