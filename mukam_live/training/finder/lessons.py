@@ -53,7 +53,7 @@ class Pupil:
         gradient[:, 0] = expit(outputs[:, 0]) - is_face
         errors = outputs[:count, 1:] - np.column_stack([offsets, changes]).view(float)
         gradient[:count, 1:] = 0.25 * _PLACING * np.clip(4 * _PLACING * errors, -1, 1)  # Huber's loss
-        self.learner.learn(gradient / (2 * count), rate, _DECAY)
+        self.learner.learn(gradient / np.float32(2 * count), rate, _DECAY)
         return float(np.logaddexp(0, np.where(is_face, -1, 1) * outputs[:, 0]).mean())
 
     def _pick_decoys(self, count: int) -> Array:

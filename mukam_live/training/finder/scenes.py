@@ -62,7 +62,7 @@ class SceneMaker:
         if rng.random() < 0.25:
             spot = centre + turn * complex(*rng.normal((0, 0.15), 0.3))
             grey = self._cover(grey, spot, width)
-        if rng.random() < 0.15:
+        if rng.random() < 0.2:
             grey, centre = _cut_by_edge(grey, centre, width, rng)
         if rng.random() < 0.5:
             grey, centre, turn = grey[:, ::-1], grey.shape[1] - 1 - centre.conjugate(), turn.conjugate()
@@ -90,9 +90,12 @@ class SceneMaker:
     def _head(self) -> Head:
         return self._heads[int(np.searchsorted(self._shares[:-1], self._rng.random()))]
 
+    def _any_room(self) -> Image:
+        return self._rooms[int(self._rng.integers(len(self._rooms)))]
+
     def _room(self, size: tuple[int, int]) -> Image:
         rng = self._rng
-        room = self._rooms[rng.integers(len(self._rooms))]
+        room = self._any_room()
         roll = rng.normal(0, 0.05) + rng.integers(4) * np.pi / 2 if rng.random() < 0.6 else rng.uniform(0, 2 * np.pi)
         step = cmath.rect(np.exp(rng.uniform(-1.5, 0.6)), roll)
         middle = complex(*rng.uniform(0.15, 0.85, 2) * room.shape[::-1])
@@ -129,8 +132,7 @@ class SceneMaker:
         return np.clip(grey, 0, 255).astype(np.uint8), centre, turn
 
     def _cover(self, grey: Image, spot: complex, width: float) -> Image:
-        texture = self._rooms[self._rng.integers(len(self._rooms))]
-        return occlude(grey, np.array([spot.real, spot.imag]), width, texture, self._rng)[0]
+        return occlude(grey, np.array([spot.real, spot.imag]), width, self._any_room(), self._rng)[0]
 
     def _film(self, grey: Image, width: float) -> Pixels:
         if self._rng.random() < 0.8:

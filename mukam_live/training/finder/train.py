@@ -22,8 +22,8 @@ from mukam_live.training.network import learning_rate
 
 _PROPOSER = (LayerPlan(4, 2, 16), LayerPlan(3, 2, 32), LayerPlan(3, 1, 32)), 12.0
 _JUDGE = (LayerPlan(4, 2, 16), LayerPlan(3, 2, 32), LayerPlan(3, 2, 64), LayerPlan(3, 1, 96)), 21.0
-_PROFILE = 0.17
-"""A shape this far from the mean, in face widths, is in profile."""
+_PROFILE = 0.2
+"""A shape this far from the mean, in face widths, is in full profile, and its labels say little of its size."""
 
 
 def mean_shape(photos: Sequence[LabelledPhoto]) -> Points:
@@ -56,7 +56,7 @@ def train_finder(
         scenes = [faces[index] for index in rng.integers(len(faces), size=96)]
         latest = (
             proposer.study(scenes, *_grid_errors(scenes, weights.proposer, rng), 4e-3 * rate),
-            judge.study(scenes[:48], *_proposal_errors(48, rng), 2e-3 * rate),
+            judge.study(scenes[:56], *_proposal_errors(56, rng), 2e-3 * rate),
         )
         losses += 0.01 * (latest - losses)
     return FinderWeights(proposer.learner.network(), judge.learner.network())
