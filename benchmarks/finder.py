@@ -44,7 +44,10 @@ def labelled_sets(train: Path, rng: np.random.Generator) -> Iterator[tuple[str, 
     yield "300-W", plain
     yield "40 px wide", [restaged(face, 40 * face.turn / abs(face.turn), rng) for face in plain]
     yield "rolled 30°", [restaged(face, cmath.rect(90, rng.choice((-1, 1)) * np.pi / 6), rng) for face in plain]
-    yield "a quarter cut off", [Example(image[:, : int(at.real + abs(turn) / 4)], at, turn) for image, at, turn in plain]
+    yield (
+        "a quarter cut off",
+        [Example(image[:, : int(at.real + abs(turn) / 4)], at, turn) for image, at, turn in plain],
+    )
     yield "dimmed", [face._replace(image=dimmed(face.image, rng)) for face in plain]
     yield "300W-LP", [read_example(photo, mean) for photo in held if photo.path.parent.name == "300w-lp"]
 
@@ -79,7 +82,9 @@ def report_rooms(finder: Finder, folder: Path) -> None:
         began = time.process_time()
         false_faces = sum(len(search(*call)) for call in calls)
         took = 1e3 * (time.process_time() - began) / len(calls)
-        print(f"{search.__name__}, {len(rooms)} rooms: {took:.2f} ms and {false_faces / len(calls):.3f} false faces a call")
+        print(
+            f"{search.__name__}, {len(rooms)} rooms: {took:.2f} ms, {false_faces / len(calls):.3f} false faces a call"
+        )
 
 
 def main(data: str, model: str | None = None) -> None:

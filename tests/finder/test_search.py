@@ -16,7 +16,7 @@ from mukam_live.finder.detection import merge
 from mukam_live.finder.tiles import SIZE_STEP, plan_tiles, window_centre
 from mukam_live.model_file.finder import load_finder
 
-# Grace Hopper, by the US Navy (public domain), as matplotlib ships it. Her face's place was read off the picture.
+# Grace Hopper, by the US Navy (public domain), as matplotlib ships it. Her face's place is approximate.
 PHOTO = cv2.imread(str(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)))
 CENTRE, WIDTH = 266 + 228j, 178
 
@@ -70,7 +70,10 @@ def test_a_dim_noisy_face_is_found(finder):
 def test_every_face_of_a_crowd_is_found_once(finder):
     crowd = [(complex(x, y), 44) for x in range(64, 640, 128) for y in range(60, 480, 150)]
     pixels = as_pixels(stage(*crowd))
-    for found in (finder.search(pixels), merge(face for step in range(14) for face in finder.search_part(pixels, step))):
+    for found in (
+        finder.search(pixels),
+        merge(face for step in range(14) for face in finder.search_part(pixels, step)),
+    ):
         assert [sum(is_on(face, *place) for face in found) for place in crowd] == [1] * len(crowd)
 
 
