@@ -1,0 +1,68 @@
+"""A photo, or a folder of them."""
+
+import logging
+import warnings
+from collections.abc import Generator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from mukam_live.arrays import Image
+from mukam_live.errors import SourceError
+from mukam_live.media.source import Frame, StoredSource, check_size, too_large
+
+log = logging.getLogger(__name__)
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
+_UNSUPPORTED_SUFFIXES = (".heic", ".heif", ".avif")  # Taken for video, they would give one tile of the picture.
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES + _UNSUPPORTED_SUFFIXES
+
+
+def read_photo(path: Path) -> Image:
+    """In BGR, turned by its EXIF orientation."""
+    if path.suffix.lower() in _UNSUPPORTED_SUFFIXES:
+        raise SourceError(f"cannot read {path}: {path.suffix} photos are not supported; save it as JPEG")
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as header:
+            check_size(path, *header.size)
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)  # `imread` fails on non-ASCII paths.
+    except PIL.Image.DecompressionBombError:
+        raise too_large(path) from None
+    except (OSError, ValueError, cv2.error) as error:
+        if reason := getattr(error, "strerror", None):
+            raise SourceError(f"cannot read {path}: {reason}") from error
+        image = None
+    if image is None:
+        raise SourceError(f"cannot read {path}: it is damaged, or is not a photo")
+    return np.asarray(image, np.uint8)
+
+
+class Photos(StoredSource):
+    """A folder's photos come in order of name. One that cannot be read is reported and skipped."""
+
+    kind = "photos"
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self.in_folder = path.is_dir()
+        files = sorted(path.iterdir()) if self.in_folder else [path]
+        self.files = tuple(file for file in files if file is path or (is_photo(file) and file.name[0] != "."))
+        super().__init__(self._frames())
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        any_read = False
+        for number, file in enumerate(self.files, 1):
+            try:
+                yield Frame(read_photo(file), 0.0, number, path=file)
+                any_read = True
+            except SourceError as error:
+                if not self.in_folder:
+                    raise
+                log.warning("%s; skipped", error)
+        if not any_read:
+            raise SourceError(f"{self.name} holds no readable photos ({', '.join(PHOTO_SUFFIXES)})")

@@ -1,0 +1,53 @@
+"""The JSON file beside an export, which says how it was made."""
+
+import json
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from mukam_live.media import Source
+from mukam_live.outputs.paths import writing
+
+
+def sidecar_path(export: Path) -> Path:
+    return export.with_name(export.name + ".json")
+
+
+def describe(source: Source, tracker: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "version": _version(),
+        "model_hash": tracker.model_hash,
+        "scheme": tracker.scheme.name,
+        "settings": dict(settings),
+        "source": {"kind": source.kind, "name": source.name},
+        "camera_mode": source.mode,
+    }
+
+
+def write_sidecar(export: Path, content: Mapping[str, Any]) -> None:
+    """Whole or not at all."""
+    path = sidecar_path(export)
+    draft = path.with_name(f".{path.name}.draft")
+    with writing(path):
+        try:
+            draft.write_text(json.dumps(content, indent=2, default=str) + "\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def read_sidecar(export: Path) -> dict[str, Any]:
+    """Empty if there is none to read."""
+    try:
+        content = json.loads(sidecar_path(export).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def _version() -> str:
+    try:
+        return metadata.version("mukam-live")
+    except metadata.PackageNotFoundError:
+        return "not installed"
