@@ -50,7 +50,9 @@ def run(
 
     `source` is an open source, or whatever `open_source` takes. `view` gives the picture for the window, snapshots
     and `record`. `keys` adds to the window's keys, `sinks` get every result, and `settings` go into the export's
-    sidecar. Ctrl-C is how a live source ends; on any other, it is raised again once the outputs are finished.
+    sidecar. `progress` shows a bar, and logs the summary.
+
+    Ctrl-C is how a live source ends; on any other, it is raised again once the outputs are finished.
     """
     summary, view = Summary(), view or View()
     has_display = probe_display() if window else lambda: False
@@ -62,7 +64,9 @@ def run(
         files = [file for path in videos.values() for file in recording_files(path, source)]
         check_outputs(exports + files, source.files, overwrite)
         tracker = tracker or mukam_live.tracking.Tracker()  # type: ignore[attr-defined]
-        _warm_up(tracker, source)
+        if source.live:
+            warm_up(tracker)
+        tracker.reset()
 
         interrupted = stack.enter_context(_deferred_interrupt())
         if export is not None:  # Entered first, so that its sidecar says "complete" only after the recordings are.
@@ -98,18 +102,18 @@ def run(
         summary.seconds = time.perf_counter() - started
         if preview and source.kind == "photos" and source.ended and not (videos or sinks):
             preview.wait(interrupted.is_set)  # The window is the only output, so the last photo stays.
-    log.info(summary)
+    if progress:
+        log.info(summary)
     if interrupted.is_set() and not source.live:
         raise KeyboardInterrupt
     return summary
 
 
-def _warm_up(tracker: "Tracker", source: Source) -> None:
+def warm_up(tracker: "Tracker") -> None:
     """Load or compile the kernels now, rather than while frames go by."""
-    if source.kind != "photos":
-        for seconds in (0, 1 / 30, 2 / 30):
-            tracker.update(sample_image(seconds), seconds)
     tracker.reset()
+    for seconds in (0, 1 / 30, 2 / 30):
+        tracker.update(sample_image(seconds), seconds)
 
 
 def _track(tracker: "Tracker", source: Source, frame: Frame, summary: Summary) -> list[Face]:

@@ -15,12 +15,18 @@ def sidecar_path(export: Path) -> Path:
 
 
 def describe(source: Source, tracker: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+    stats = [file.stat() for file in source.files if file.exists()]
     return {
         "version": _version(),
         "model_hash": tracker.model_hash,
         "scheme": tracker.scheme.name,
         "settings": dict(settings),
-        "source": {"kind": source.kind, "name": source.name},
+        "source": {
+            "kind": source.kind,
+            "name": source.name,
+            "bytes": sum(stat.st_size for stat in stats) if stats else None,
+            "modified": max((stat.st_mtime for stat in stats), default=None),
+        },
         "camera_mode": source.mode,
     }
 

@@ -1,0 +1,102 @@
+"""Many files at once, each with its own outputs."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import cv2
+from joblib import Parallel, delayed
+
+from mukam_live.app.loop import run
+from mukam_live.app.recordings import recording_files
+from mukam_live.errors import MukamError
+from mukam_live.media import open_source
+from mukam_live.media.photos import is_photo
+from mukam_live.outputs.exporter import export_files
+from mukam_live.outputs.paths import check_outputs
+from mukam_live.outputs.sidecar import describe, read_sidecar
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    make_tracker: Callable[..., Any]
+    settings: dict[str, Any]
+    """The keyword arguments for `make_tracker`."""
+    export_suffix: str = ".csv"
+    record: bool = False
+    overwrite: bool = False
+
+
+class Outcome(NamedTuple):
+    file: Path
+    state: Literal["done", "skipped", "failed"]
+    error: str = ""
+
+
+def process(files: Sequence[Path], batch: Batch, jobs: int) -> Iterator[Outcome]:
+    """One outcome for each distinct file, as they finish, on joblib's current backend."""
+    distinct = distinct_files(files)
+    stems = Counter(file.stem.casefold() for file in distinct)
+    tasks = []
+    for file in distinct:
+        export = _export_path(file, batch, shared_stem=stems[file.stem.casefold()] > 1)
+        recording = _recording_path(file, export, batch)
+        if recording in distinct:
+            yield Outcome(file, "failed", f"{recording} is one of the sources, which are never replaced")
+        else:
+            tasks.append(delayed(_process_file)(file, export, recording, batch))
+    yield from Parallel(n_jobs=jobs, batch_size=1, return_as="generator_unordered")(tasks)
+
+
+def distinct_files(files: Sequence[Path]) -> dict[Path, None]:
+    """In order, as absolute paths, which a worker in another folder can use."""
+    return dict.fromkeys(Path(os.path.abspath(file)) for file in files)  # noqa: PTH100 - a link keeps its own name
+
+
+def _export_path(file: Path, batch: Batch, shared_stem: bool) -> Path:
+    """Named after the file. If another file has that name, in this run or an earlier one, a code tells them apart."""
+    code = hashlib.sha256(os.fsencode(file)).hexdigest()[:8]
+    plain, coded = (batch.folder / f"{stem}{batch.export_suffix}" for stem in (file.stem, f"{file.stem}-{code}"))
+    owner = _owner(read_sidecar(plain))
+    return coded if owner != str(file) and (owner or shared_stem or read_sidecar(coded)) else plain
+
+
+def _recording_path(file: Path, export: Path, batch: Batch) -> Path | None:
+    if not batch.record:
+        return None
+    suffix = "" if file.is_dir() else file.suffix if is_photo(file) else ".mp4"
+    return export.with_name(f"{export.stem}-annotated{suffix}")
+
+
+def _owner(sidecar: dict[str, Any]) -> str | None:
+    return sidecar.get("source", {}).get("name")
+
+
+def _process_file(file: Path, export: Path, recording: Path | None, batch: Batch) -> Outcome:
+    cv2.setNumThreads(1)
+    try:
+        with open_source(file) as source:
+            tracker = batch.make_tracker(**batch.settings)
+            settings = batch.settings | {"record": recording and recording.name}
+            earlier = read_sidecar(export)
+            wanted = describe(source, tracker, settings) | {"complete": True}
+            outputs = [path for path in (export, recording) if path]
+            finished = all(earlier.get(key) == wanted[key] for key in wanted) and all(map(Path.exists, outputs))
+            if finished and not batch.overwrite:
+                return Outcome(file, "skipped")
+            # What an earlier run wrote for this file may be replaced. Anything else needs leave.
+            own = [export.name, earlier["settings"].get("record")] if _owner(earlier) == str(file) else []
+            files = [] if export.name in own else export_files(export)
+            files += recording_files(recording, source) if recording and recording.name not in own else []
+            check_outputs(files, source.files, batch.overwrite)
+            run(source, tracker=tracker, export=export, record=recording, overwrite=True, settings=settings)
+        return Outcome(file, "done")
+    except MukamError as error:
+        return Outcome(file, "failed", str(error))
+    except Exception as error:  # Whatever one file does, the rest go on.
+        return Outcome(file, "failed", f"{file}: {error!r}")
