@@ -14,11 +14,13 @@ from joblib import Parallel, delayed
 from mukam_live.app.loop import run
 from mukam_live.app.recordings import recording_files
 from mukam_live.errors import MukamError
-from mukam_live.media import open_source
+from mukam_live.media import Source, open_source
 from mukam_live.media.photos import is_photo
 from mukam_live.outputs.exporter import export_files
 from mukam_live.outputs.paths import check_outputs
 from mukam_live.outputs.sidecar import describe, read_sidecar
+
+State = Literal["done", "skipped", "failed"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Batch:
 
 class Outcome(NamedTuple):
     file: Path
-    state: Literal["done", "skipped", "failed"]
+    state: State
     error: str = ""
 
 
@@ -81,22 +83,30 @@ def _process_file(file: Path, export: Path, recording: Path | None, batch: Batch
     cv2.setNumThreads(1)
     try:
         with open_source(file) as source:
-            tracker = batch.make_tracker(**batch.settings)
-            settings = batch.settings | {"record": recording and recording.name}
-            earlier = read_sidecar(export)
-            wanted = describe(source, tracker, settings) | {"complete": True}
-            outputs = [path for path in (export, recording) if path]
-            finished = all(earlier.get(key) == wanted[key] for key in wanted) and all(map(Path.exists, outputs))
-            if finished and not batch.overwrite:
-                return Outcome(file, "skipped")
-            # What an earlier run wrote for this file may be replaced. Anything else needs leave.
-            own = [export.name, earlier["settings"].get("record")] if _owner(earlier) == str(file) else []
-            files = [] if export.name in own else export_files(export)
-            files += recording_files(recording, source) if recording and recording.name not in own else []
-            check_outputs(files, source.files, batch.overwrite)
-            run(source, tracker=tracker, export=export, record=recording, overwrite=True, settings=settings)
-        return Outcome(file, "done")
+            return Outcome(file, _track_unless_finished(source, export, recording, batch))
     except MukamError as error:
         return Outcome(file, "failed", str(error))
     except Exception as error:  # Whatever one file does, the rest go on.
         return Outcome(file, "failed", f"{file}: {error!r}")
+
+
+def _track_unless_finished(source: Source, export: Path, recording: Path | None, batch: Batch) -> State:
+    tracker = batch.make_tracker(**batch.settings)
+    earlier = read_sidecar(export)
+    is_rerun = _owner(earlier) == source.name
+    recorded = earlier["settings"].pop("record", None) if is_rerun else None
+    finished = describe(source, tracker, batch.settings) | {"complete": True}
+    if (
+        not batch.overwrite
+        and all(earlier.get(key) == finished[key] for key in finished)
+        and export.exists()
+        and (recording is None or (recording.name == recorded and recording.exists()))
+    ):
+        return "skipped"
+    # Only what an earlier run wrote for this source is replaced unasked.
+    strangers = [] if is_rerun else export_files(export)
+    strangers += recording_files(recording, source) if recording and recording.name != recorded else []
+    check_outputs(strangers, source.files, batch.overwrite)
+    settings = batch.settings | {"record": recording and recording.name}
+    run(source, tracker=tracker, export=export, record=recording, overwrite=True, settings=settings)
+    return "done"

@@ -22,7 +22,7 @@ def probe_display() -> Callable[[], bool]:
     """
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         return lambda: False
-    program = "import os, cv2; cv2.namedWindow(''); os._exit(0)"
+    program = "import os, cv2; cv2.namedWindow('probe'); os._exit(0)"
     silent = subprocess.DEVNULL
     child = subprocess.Popen([sys.executable, "-P", "-c", program], stdin=silent, stdout=silent, stderr=silent)
 

@@ -63,6 +63,7 @@ class Photos(StoredSource):
             except SourceError as error:
                 if not self.in_folder:
                     raise
+                self.damaged = True
                 log.warning("%s; skipped", error)
         if not any_read:
             raise SourceError(f"{self.name} holds no readable photos ({', '.join(PHOTO_SUFFIXES)})")

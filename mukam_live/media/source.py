@@ -50,6 +50,8 @@ class Source:
     """The size, rate and pixel format that a camera granted."""
     ended = False
     """Whether every frame has been handed over."""
+    damaged = False
+    """Whether some of it could not be read."""
 
     @property
     def live(self) -> bool:

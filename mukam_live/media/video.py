@@ -25,7 +25,6 @@ class VideoFile(StoredSource):
         self.name, self.address = name, container.name
         self.files = (file,) if file else ()
         self.duration = container.duration / av.time_base if container.duration else None
-        self._damaged = False
         super().__init__(self._frames(container))
 
     def _frames(self, container: av.container.InputContainer) -> Generator[Frame, None, None]:
@@ -54,7 +53,7 @@ class VideoFile(StoredSource):
                 yield Frame(convert(picture), seconds, number)
         if not number:
             raise SourceError(f"cannot read {self.name}: none of its frames can be decoded")
-        if self._damaged:
+        if self.damaged:
             log.warning("%s is cut short or damaged; %d frames (%.1f s) could be read", self.name, number, seconds)
 
     def _decode(self, container: av.container.InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
@@ -65,16 +64,16 @@ class VideoFile(StoredSource):
                 if packet.pts is not None:
                     end = max(end, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
                 if packet.stream is stream and packet.size:
-                    self._damaged |= packet.is_corrupt
+                    self.damaged |= packet.is_corrupt
                     yield from self._decode_packet(stream, packet)
         except (av.FFmpegError, OSError):
-            self._damaged = True
+            self.damaged = True
         yield from self._decode_packet(stream, None)
-        self._damaged |= end < (self.duration or 0) - _LONGEST_SHORTFALL_SECONDS - 1 / self.fps
+        self.damaged |= end < (self.duration or 0) - _LONGEST_SHORTFALL_SECONDS - 1 / self.fps
 
     def _decode_packet(self, stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:
             return stream.codec_context.decode(packet)
         except av.FFmpegError:
-            self._damaged = True
+            self.damaged = True
             return []

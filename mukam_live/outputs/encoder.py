@@ -21,11 +21,11 @@ class _Format(NamedTuple):
     sound_codec: str
 
 
-# Neither encoder holds a frame back, and each container is flushed ten times a second. An MP4 is written in
+# Neither encoder holds a frame back, and each container is flushed every 80 ms or so. An MP4 is written in
 # fragments, and becomes an ordinary one when it is closed.
-_FLUSHED = {"flush_packets": "1", "max_interleave_delta": "100000"}
-_FRAGMENTS = _FLUSHED | {"movflags": "hybrid_fragmented+delay_moov+default_base_moof", "frag_duration": "100000"}
-_CLUSTERS = _FLUSHED | {"cluster_time_limit": "90"}
+_FLUSHED = {"flush_packets": "1", "max_interleave_delta": "50000"}
+_FRAGMENTS = _FLUSHED | {"movflags": "hybrid_fragmented+delay_moov+default_base_moof", "frag_duration": "80000"}
+_CLUSTERS = _FLUSHED | {"cluster_time_limit": "70"}
 _H264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23"}
 _VP9 = {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0", "crf": "30", "b": "0", "row-mt": "1"}
 _FORMATS = {
@@ -34,7 +34,6 @@ _FORMATS = {
     ".webm": _Format(_CLUSTERS, "libvpx-vp9", _VP9, "libopus"),
 }
 _TICKS_PER_SECOND = 90_000
-_SOUND_LEAD_SECONDS = 0.1  # The container holds a picture back until the sound has passed it.
 _BT601, _BT709, _LIMITED_RANGE = 6, 1, 1
 
 
@@ -49,7 +48,7 @@ class Encoder:
         self._start: float | None = None
         self._ticks = -1
         self._frame_ticks = round(_TICKS_PER_SECOND / source.fps)
-        self._sound_to_add = False
+        self._waiting: list[av.Packet] = []
 
     def write(self, planes: Array, seconds: float) -> None:
         """`planes` is a YUV 4:2:0 picture as OpenCV lays it out."""
@@ -58,19 +57,26 @@ class Encoder:
             if self._start is None:
                 self._start = seconds
                 self._open(picture.width, picture.height, seconds)
-            self._sound_to_add = False
             picture.pts = self._ticks = max(round((seconds - self._start) * _TICKS_PER_SECOND), self._ticks + 1)
-            if self._sound:
-                self._sound.write_until(seconds - self._start + _SOUND_LEAD_SECONDS)
-            for packet in self._video.encode(picture):
-                packet.duration = self._frame_ticks
-                self._container.mux(packet)
-            self._sound_to_add = True
+            self._store_waiting(until=self._ticks)
+            self._waiting = self._video.encode(picture)
+            if not self._sound:
+                self._store_waiting(until=self._ticks + self._frame_ticks)
 
     def close(self) -> None:
         with self._writing(), self._opened:
-            if self._sound and self._sound_to_add:
+            if self._sound and self._waiting:
+                self._store_waiting(until=self._ticks + self._frame_ticks)
                 self._sound.finish(to_its_end=self._source.ended)
+
+    def _store_waiting(self, until: int) -> None:
+        """Beside sound, a frame waits for the next one: a fragment may end on it, and must know how long it lasts."""
+        packets, self._waiting = self._waiting, []
+        for packet in packets:
+            packet.duration = until - (packet.pts or 0)
+            self._container.mux(packet)
+        if self._sound and packets:
+            self._sound.write_until(until / _TICKS_PER_SECOND)
 
     def _open(self, width: int, height: int, start: float) -> None:
         self._container = self._opened.enter_context(

@@ -94,4 +94,4 @@ class Exporter:
     def _write_sidecar(self, complete: bool) -> None:
         if self._path:
             progress = {"complete": complete, "frames": self._frames if complete else None}
-            write_sidecar(self._path, self._description | progress)
+            write_sidecar(self._path, self._description | progress | {"source_damaged": self._source.damaged})

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".webm")
 
 # A killed program loses this backlog and the container's unfinished fragment: together under half a second.
-_BACKLOG_SECONDS = 0.21
+_BACKLOG_SECONDS = 0.18
 _BACKLOG_FRAMES = 12
 
 

@@ -4,12 +4,15 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 
 from mukam_live.media.decoding import open_container
 from mukam_live.media.libav import av
 from mukam_live.media.video import VideoFile
 
 log = logging.getLogger(__name__)
+
+Packets = Iterator[av.Packet]
 
 _RATE = 48_000
 
@@ -20,39 +23,60 @@ def open_sound(
 ) -> Iterator["Sound | None"]:
     """The source's sound from `start` on. It is read apart from the pictures, so their interleaving does not matter."""
     if source.files and not source.files[0].is_file():
-        log.warning("%s can be read only once, so the recording has no sound", source.name)
+        log.warning("%s cannot be read twice, so the recording has no sound", source.name)
         yield None
         return
     with open_container(source.address, source.name) as container:
-        stream = container.streams.best("audio")
+        stream, sound = container.streams.best("audio"), None
         if isinstance(stream, av.AudioStream) and stream.codec_context and stream.codec_context.sample_rate:
-            yield Sound(stream, source.origin + start, output, codec)
-            return
-        if stream is not None:
+            packets = _packets(container, stream, source.origin + start)
+            if first := next(packets, None):
+                sound = Sound(first, packets, output, codec)
+        elif stream is not None:
             log.warning("the sound of %s cannot be decoded, so the recording has none", source.name)
-        yield None
+        yield sound
+
+
+def _packets(container: av.container.InputContainer, stream: av.AudioStream, origin: float) -> Packets:
+    """On the recording's clock, from one packet before its start, which a decoder needs to settle."""
+    shift = round(origin / float(stream.time_base))
+    with suppress(av.FFmpegError, OSError):  # The source reports a damaged file.
+        for packet in container.demux(stream):
+            if packet.pts is not None:
+                packet.pts = packet.dts = packet.pts - shift
+            if packet.size and (packet.pts is None or packet.pts + (packet.duration or 0) >= 0):
+                yield packet
+
+
+def _seconds(packet: av.Packet) -> float:
+    return (packet.pts or 0) * float(packet.time_base)
 
 
 class Sound:
-    """Sound that is already in the recording's codec is copied. Any other is encoded again."""
+    """Sound that is already in the recording's codec is copied. Any other is encoded again.
 
-    def __init__(self, stream: av.AudioStream, origin: float, output: av.container.OutputContainer, codec: str) -> None:
-        self._input, self._origin, self._output = stream, origin, output
+    So is sound that starts late, to get silence before it: an MP4 is unplayable until each track has begun.
+    """
+
+    def __init__(self, first: av.Packet, rest: Packets, output: av.container.OutputContainer, codec: str) -> None:
+        assert isinstance(first.stream, av.AudioStream)
+        self._input, self._output = first.stream, output
         self._written = -math.inf
-        decoder = stream.codec_context
-        self._copying = decoder.codec.id == av.Codec(codec, "w").id and bool(decoder.extradata)
+        decoder = self._input.codec_context
+        same_codec = decoder.codec.id == av.Codec(codec, "w").id and bool(decoder.extradata)
+        self._copying = same_codec and _seconds(first) < 0.1
+        self._stream: av.AudioStream
         if self._copying:
-            self._stream = output.add_stream_from_template(stream)
-            self._packets = self._copied()
+            self._stream = output.add_stream_from_template(self._input)
         else:
             layout = "mono" if decoder.channels == 1 else "stereo"
             options = {"aac_coder": "fast"} if codec == "aac" else {}
             self._stream = output.add_stream(codec, _RATE, options, layout=layout)  # type: ignore[assignment]
-            self._packets = self._encoded()
+        self._packets = (self._copied if self._copying else self._encoded)(chain([first], rest))
 
     def write_until(self, seconds: float) -> None:
         while self._written < seconds and (packet := next(self._packets, None)):
-            self._written = (packet.pts or 0) * float(packet.time_base)
+            self._written = _seconds(packet)
             self._output.mux(packet)
 
     def finish(self, to_its_end: bool) -> None:
@@ -61,27 +85,16 @@ class Sound:
         if not self._copying:
             self._output.mux(self._stream.encode(None))
 
-    def _read(self) -> Iterator[av.Packet]:
-        """On the recording's clock, from one packet before its start, which a decoder needs to settle."""
-        assert isinstance(self._input.container, av.container.InputContainer)
-        shift = round(self._origin / float(self._input.time_base))
-        with suppress(av.FFmpegError, OSError):  # The source reports a damaged file.
-            for packet in self._input.container.demux(self._input):
-                if packet.pts is not None:
-                    packet.pts = packet.dts = packet.pts - shift
-                if packet.size and (packet.pts is None or packet.pts + (packet.duration or 0) >= 0):
-                    yield packet
-
-    def _copied(self) -> Iterator[av.Packet]:
+    def _copied(self, packets: Packets) -> Packets:
         last = -math.inf
-        for packet in self._read():
+        for packet in packets:
             if packet.pts is not None and packet.pts > last:
                 last, packet.stream = packet.pts, self._stream
                 yield packet
 
-    def _encoded(self) -> Iterator[av.Packet]:
+    def _encoded(self, packets: Packets) -> Packets:
         graph, graph_input = None, None
-        for packet in self._read():
+        for packet in packets:
             with suppress(av.InvalidDataError):  # A spoilt packet becomes silence.
                 for samples in self._input.decode(packet):
                     if (form := (samples.format.name, samples.layout.name, samples.sample_rate)) != graph_input:
