@@ -42,9 +42,9 @@ class Recorder:
         self._live = source.live
         self._shape: tuple[int, ...] | None = None
         self._closed = False
-        self._encoder = Encoder(self.path, source)
+        encoder = Encoder(self.path, source)
         self._worker: Worker[tuple[Array, float]] = Worker(
-            lambda item: self._encoder.write(*item), _BACKLOG_FRAMES, _BACKLOG_SECONDS
+            lambda item: encoder.write(*item), _BACKLOG_FRAMES, _BACKLOG_SECONDS, encoder.close
         )
 
     def write(self, frame: Frame, image: Image | None = None) -> None:
@@ -59,10 +59,7 @@ class Recorder:
         if self._closed:
             return
         self._closed = True
-        try:
-            self._worker.close()
-        finally:
-            self._encoder.close()
+        self._worker.close()
         if self.dropped:
             log.warning("%s lacks %d frames: the encoder could not keep up", self.path, self.dropped)
 

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -11,11 +12,18 @@ Item = TypeVar("Item")
 class Worker(Generic[Item]):
     """The backlog, with the item in hand, is at most `most_items` long and spans at most `most_seconds` of video.
 
-    If the work fails, the next call of `put` or `close` raises its error.
+    `finish` is the thread's last act. If it or the work fails, the next call of `put` or `close` raises its error.
     """
 
-    def __init__(self, work: Callable[[Item], None], most_items: int, most_seconds: float) -> None:
+    def __init__(
+        self,
+        work: Callable[[Item], None],
+        most_items: int,
+        most_seconds: float,
+        finish: Callable[[], None] = lambda: None,
+    ) -> None:
         self._work, self._most_items, self._most_seconds = work, most_items, most_seconds
+        self._finish = finish
         self._backlog: deque[tuple[float, Item]] = deque()
         self._change = threading.Condition()
         self._closing = False
@@ -49,11 +57,13 @@ class Worker(Generic[Item]):
 
     def _run(self) -> None:
         try:
-            while item := self._next():
-                self._work(item[1])
-                with self._change:
-                    self._backlog.popleft()
-                    self._change.notify_all()
+            with ExitStack() as stack:
+                stack.callback(self._finish)
+                while item := self._next():
+                    self._work(item[1])
+                    with self._change:
+                        self._backlog.popleft()
+                        self._change.notify_all()
         except Exception as error:
             with self._change:
                 self._error = error
