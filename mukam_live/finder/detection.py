@@ -10,7 +10,7 @@ class Detection(NamedTuple):
     turn: complex
     """Its length is the width of the mean shape once aligned to the face, in pixels. Its angle is the roll."""
     score: float
-    """Log odds of a face, against look-alikes. It ranks detections and is not calibrated."""
+    """Ranks detections: about -2 for a doubtful one, and over 5 for a plain face. It is not calibrated."""
 
 
 def merge(detections: Iterable[Detection]) -> list[Detection]:

@@ -25,11 +25,12 @@ class Effort(NamedTuple):
     patience: float
     """A tile is left after this many rejected proposals for each window along its side."""
     least_scores: tuple[float, ...]
-    """To pass each of the judge's looks. Each look starts from where the last one put the face."""
+    """To go on after each of the judge's looks. Each look starts from where the last one put the face."""
 
 
-THOROUGH = Effort(-3.0, 0.5, (-4.0, -2.5, -1.5))
-QUICK = Effort(-1.0, 0.12, (-3.0, -1.5, -0.5))
+_PROPOSER_SAY = 0.6
+THOROUGH = Effort(-2.2, 0.5, (-5.5, -4.0, -3.0, -2.0))
+QUICK = Effort(-0.8, 0.12, (-3.5, -2.7, -2.2, -1.8))
 
 
 class Finder:
@@ -69,9 +70,13 @@ class Finder:
                     break
         return merge(faces)
 
-    def _confirm(self, pixels: Pixels, face: Detection, effort: Effort) -> Detection | None:
-        for least in effort.least_scores:
-            face = examine(*self._judge, pixels, face.centre, face.turn)
-            if not face.score > least:
+    def _confirm(self, pixels: Pixels, proposal: Detection, effort: Effort) -> Detection | None:
+        looks, total = [proposal], 0.0
+        for count, least in enumerate(effort.least_scores, 1):
+            looks.append(examine(*self._judge, pixels, looks[-1].centre, looks[-1].turn, count % 2 == 0))
+            total += looks[-1].score
+            score = total / count + _PROPOSER_SAY * proposal.score
+            if not score > least:
                 return None
-        return face
+        plain, mirrored = looks[-2:]
+        return Detection((plain.centre + mirrored.centre) / 2, (plain.turn + mirrored.turn) / 2, score)

@@ -37,10 +37,13 @@ def propose(outputs: Floats, tile: Tile, least: float) -> list[Detection]:
 
 
 @kernel
-def examine(judge: Network, side: int, pixels: Pixels, centre: complex, turn: complex) -> Detection:
-    """Score a place, and move it onto the face. `side` is `judge.side`."""
+def examine(judge: Network, side: int, pixels: Pixels, centre: complex, turn: complex, mirror: bool) -> Detection:
+    """Score a place, and move it onto the face. A look in the mirror errs differently. `side` is `judge.side`."""
     patch = cut_patch(pixels, centre, turn * (1 / judge.face_width), side, side)
-    return _decode(run_network(judge, patch)[0, 0], centre, turn)
+    output = run_network(judge, patch[:, ::-1].copy() if mirror else patch)[0, 0]
+    if mirror:
+        output[1], output[4] = -output[1], -output[4]
+    return _decode(output, centre, turn)
 
 
 @kernel
