@@ -50,7 +50,8 @@ class Window:
 
     def key(self, wait_seconds: float) -> str:
         """The key pressed, if any. This also lets the window repaint."""
-        code = cv2.waitKey(max(1, round(1000 * wait_seconds)))
+        code = cv2.waitKeyEx(max(1, round(1000 * wait_seconds)))  # `waitKey` reports the left arrow as Q.
+        code &= 0xFFFF  # The higher bits may hold modifiers.
         return chr(code).lower() if 0 < code < 128 else ""
 
     @property

@@ -83,6 +83,11 @@ def test_a_pause_does_not_stop_a_cameras_recording(play):
     assert np.array_equal(shown[0][60:], shown[-1][60:])
 
 
+def test_closing_the_window_finishes_the_recording(play, monkeypatch):
+    monkeypatch.setattr(ScriptedWindow, "closed", property(lambda window: len(window.shown) == 4))
+    assert play(0, "", record="a.mp4")[0].frames == len(read_clip("a.mp4")[0]) == 4
+
+
 def test_help_and_inspection_come_and_go(play):
     plain, helped, _, inspected, last = (image[60:] for image in play(0, " hhii.q")[1][1:6])
     assert not np.array_equal(plain, helped)

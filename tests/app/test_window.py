@@ -32,13 +32,17 @@ def display():
         server.terminate()
 
 
-def test_q_closes_the_window_and_finishes_the_recording(display, tmp_path):
+def test_q_but_no_arrow_key_closes_the_window_and_finishes_the_recording(display, tmp_path):
+    def xdotool(words):
+        subprocess.run(["xdotool", *words.split()], env=environment, check=True, timeout=30)
+
     environment = os.environ | {"DISPLAY": display}
     arguments = [sys.executable, "-c", PROGRAM, tmp_path / "a.mp4"]
     with subprocess.Popen(arguments, env=environment, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE) as app:
         try:
-            keys = "search --sync --onlyvisible --name ^mukam-live$ windowfocus --sync sleep 0.5 key --window 0 q"
-            subprocess.run(["xdotool", *keys.split()], env=environment, check=True, timeout=30)
+            xdotool("search --sync --onlyvisible --name ^mukam-live$ windowfocus --sync key --window 0 Left sleep 1")
+            assert app.poll() is None
+            xdotool("key q")
             frames = app.communicate(timeout=20)[0].count(b"\n")
         finally:
             app.kill()
