@@ -19,7 +19,7 @@ from mukam_live.shape.similarity import align, invert, transform
 # The most iterations at each level, finest first.
 COARSE = (0, 0, 8)
 FINE = (8, 8, 0)
-WARM = (2, 2, 0)
+WARM = (3, 1, 0)
 
 COLD_TAPS = 5
 WARM_TAPS = 1

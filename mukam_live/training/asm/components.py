@@ -31,7 +31,7 @@ NEGATIVES = 4
 """For each positive."""
 NEAREST_NEGATIVE = 4.0
 GAMMA = 1.0
-PENALTY = 10.0
+PENALTY = 1.0
 
 
 def learn_components(
