@@ -48,12 +48,17 @@ def box_faces(
     return list(each("Faces", box, count, rng))
 
 
+def nearest_pixels(places: Array) -> Array:
+    """Within the face's box."""
+    return np.round(places).clip(MARGIN, MARGIN + BOX - 1).astype(np.int64)
+
+
 def covering_rois(shapes: Array) -> Array:
     """For each landmark, the box that is left when the farthest 1% of its positions are dropped."""
     misses = np.abs(shapes - np.median(shapes, 0)) / (shapes.std(0) + 1e-9)
     nearest = np.argsort(misses.max(2), 0)[: int(np.ceil(COVERED * len(shapes)))]
-    kept = np.round(np.take_along_axis(shapes, nearest[:, :, None], 0)).clip(MARGIN, MARGIN + BOX - 1)
-    return np.stack([kept.min(0), kept.max(0) + 1], 1).astype(np.int64)
+    kept = nearest_pixels(np.take_along_axis(shapes, nearest[:, :, None], 0))
+    return np.stack([kept.min(0), kept.max(0) + 1], 1)
 
 
 def _read(photo: LabelledPhoto, mirror: tuple[int, ...] | None) -> tuple[Pixels, Points]:

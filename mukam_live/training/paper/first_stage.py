@@ -7,10 +7,10 @@ from numpy.random import Generator
 from sklearn.svm import LinearSVC
 
 from mukam_live.arrays import Array, Floats, Points
-from mukam_live.mukam.paper.box import BOX, CANVAS, MARGIN, SCALES, equalised_planes
+from mukam_live.mukam.paper.box import CANVAS, SCALES, equalised_planes
 from mukam_live.mukam.paper.stages import MOST_CANDIDATES, TAPS, Candidates, FirstStage
 from mukam_live.training.mkl import simple_mkl
-from mukam_live.training.paper.faces import BoxedFace
+from mukam_live.training.paper.faces import BoxedFace, nearest_pixels
 from mukam_live.training.workers import each
 
 PENALTY = 1.0
@@ -31,8 +31,7 @@ _TAPS = np.array(
 
 def grey_patches(planes: Floats, places: Array) -> Floats:
     """`[..., scale, tap]` for `places[..., 2]`: the pixels that S1's filters meet there."""
-    pixels = np.round(places).clip(MARGIN, MARGIN + BOX - 1).astype(np.int64)
-    return planes.ravel()[(pixels @ (1, CANVAS))[..., None, None] + _TAPS]
+    return planes.ravel()[(nearest_pixels(places) @ (1, CANVAS))[..., None, None] + _TAPS]
 
 
 def sample_places(points: Array, rng: Generator) -> Array:
