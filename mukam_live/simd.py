@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils, config
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
 HALF = LANES // 2
+
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # Numba's own types count the typing context as an argument.
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
@@ -75,11 +77,21 @@ load = _loader(LANES, range(LANES))
 load_one = _loader(1, [0] * LANES)
 """load_one(array, index): one element, in every lane."""
 
-load_half = _loader(HALF, [*range(HALF)] * 2)
-"""load_half(array, index): 8 elements, in both halves."""
-
 load_spread = _loader(2, [0] * HALF + [1] * HALF)
 """load_spread(array, index): one element across the low half, the next across the high half."""
+
+
+@intrinsic
+def two_rows(_: Any, array: Any, index: Any, stride: Any) -> Any:
+    """8 float32 elements from `index`, then 8 from `index + stride`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        starts = args[1], builder.add(args[1], args[2])
+        low, high = (builder.load(_pointer(context, builder, array, args[0], at, HALF), align=1) for at in starts)
+        return _shuffle(builder, low, high, range(LANES))
+
+    usable = array.layout == "C" and array.dtype == types.float32
+    return (_vector(array, types.intp, types.intp), emit) if usable else None
 
 
 @intrinsic

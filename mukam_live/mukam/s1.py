@@ -8,6 +8,7 @@ from mukam_live.compiled import kernel
 
 ROI = 8
 """The side of a response map. Two of its rows fill a vector."""
+_ROWS, _COLUMNS = np.indices((ROI, ROI), np.float32)
 
 
 @kernel
@@ -51,17 +52,34 @@ def convolve(planes: Floats, filters: Floats, corners: Array, responses: Floats)
                 for column in range(taps):
                     weight = simd.load_one(filters, ((i * scales + scale) * taps + row) * taps + column)
                     at = origin + (row * side + column) * gap
-                    s0 += weight * _two_rows(planes, at, side)
-                    s1 += weight * _two_rows(planes, at + 2 * side, side)
-                    s2 += weight * _two_rows(planes, at + 4 * side, side)
-                    s3 += weight * _two_rows(planes, at + 6 * side, side)
+                    s0 += weight * simd.two_rows(planes, at, side)
+                    s1 += weight * simd.two_rows(planes, at + 2 * side, side)
+                    s2 += weight * simd.two_rows(planes, at + 4 * side, side)
+                    s3 += weight * simd.two_rows(planes, at + 6 * side, side)
         for k, sums in enumerate((s0, s1, s2, s3)):
             simd.store(responses, i * ROI * ROI + k * simd.LANES, sums)
 
 
 @kernel
-def _two_rows(planes: Floats, at: int, side: int) -> Floats:
-    return simd.low_halves(simd.load_half(planes, at), simd.load_half(planes, at + side))
+def favour_near(responses: Floats, corners: Array, points: Array, reach: float) -> None:
+    """Lower each map by its standard deviation at `reach` pixels from the start, and with the square of that distance.
+
+    A sure start thereby shrinks the ROI, and a maximum on a plain edge does not slide along it.
+    """
+    area = ROI * ROI
+    for i in range(len(responses)):
+        total = squares = simd.splat(0)
+        first = simd.load_one(responses, i * area)
+        for at in range(i * area, (i + 1) * area, simd.LANES):
+            values = simd.load(responses, at) - first
+            total, squares = total + values, squares + values * values
+        variance = simd.total(squares) / area - (simd.total(total) / area) ** 2
+        slope = simd.splat((np.sqrt(max(variance, 0)) + 1e-4) / reach**2)
+        x, y = simd.splat(points[i, 0] - corners[i, 0]), simd.splat(points[i, 1] - corners[i, 1])
+        for at in range(0, area, simd.LANES):
+            across, down = simd.load(_COLUMNS, at) - x, simd.load(_ROWS, at) - y
+            lowered = simd.load(responses, i * area + at) - slope * (across * across + down * down)
+            simd.store(responses, i * area + at, lowered)
 
 
 @kernel

@@ -34,6 +34,9 @@ class KernelMachine(NamedTuple):
     betas: Annotated[Floats, "scales points"]
     """SimpleMKL's weight for each scale. They are already folded into `weights` and `slopes`."""
 
+    def check(self) -> None:
+        self.centres.expect(self.gammas.size, COMPACT, CENTRES)
+
 
 @kernel
 def describe_scales(pyramid: Floats, candidates: Floats, descriptors: Floats) -> None:

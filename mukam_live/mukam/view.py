@@ -6,6 +6,7 @@ from mukam_live.features.crop import crop_grey
 from mukam_live.features.orientations import empty_pyramid, pool_orientations
 from mukam_live.mukam.s1 import blur_planes
 from mukam_live.shape.pdm import ShapeModel, deform
+from mukam_live.shape.similarity import invert, transform
 
 SIDE = 128
 FACE = 92
@@ -18,13 +19,21 @@ SIFT_SCALES = 3
 class View:
     """Scratch memory for one look at one face. A point of the view is at `turn * point + shift` in the picture."""
 
-    def __init__(self, shape_model: ShapeModel) -> None:
-        self._shape_model = shape_model
+    def __init__(self, model: ShapeModel) -> None:
+        self.model = model
         self.planes = aligned_zeros(GREY_SCALES, SIDE, SIDE)
         self.pyramid = empty_pyramid(SIDE, SIFT_SCALES)
 
     def look(self, pixels: Pixels, parameters: Array) -> None:
-        self.points, self.turn, self.shift = _look(self._shape_model, pixels, parameters, self.planes, self.pyramid)
+        self.points, self.turn, self.shift = _look(self.model, pixels, parameters, self.planes, self.pyramid)
+
+    def inside(self, points: Points) -> Points:
+        """Points of the picture, in the view."""
+        return transform(points, *invert(self.turn, self.shift))
+
+    def outside(self, points: Points) -> Points:
+        """Points of the view, in the picture."""
+        return transform(points, self.turn, self.shift)
 
 
 @kernel
@@ -36,7 +45,7 @@ def _look(
     for i in range(len(points)):
         points[i, 0] += CENTRE
         points[i, 1] += CENTRE
-    crop_grey(pixels, turn, shift, 1, planes[0])
+    crop_grey(pixels, turn, shift, 1 if abs(turn) < 2 else 2, planes[0])
     blur_planes(planes)
     pool_orientations(planes[0], pyramid)
     return points, turn, shift

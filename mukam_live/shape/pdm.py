@@ -85,3 +85,10 @@ def to_parameters(model: ShapeModel, points: Points) -> Array:
             parameters[k] += model.basis[i, 0, k] * across + model.basis[i, 1, k] * down
     parameters[0], parameters[1], parameters[2], parameters[3] = turn.real, turn.imag, shift.real, shift.imag
     return parameters
+
+
+def nudged(parameters: Array, turn: complex, shift: complex) -> Array:
+    """The same shape, moved by a similarity given in the mean shape's own frame."""
+    old_turn, old_shift = complex(*parameters[:2]), complex(*parameters[2:RIGID])
+    turn, shift = old_turn * turn, old_shift + old_turn * shift
+    return np.concatenate([(turn.real, turn.imag, shift.real, shift.imag), parameters[RIGID:]])

@@ -37,3 +37,11 @@ def align(source: Points, target: Points, weights: np.ndarray | None = None) -> 
     centre = source_sum * (1 / mass)
     turn = (product - centre.conjugate() * target_sum) * (1 / (spread - (centre.conjugate() * source_sum).real))
     return turn, target_sum * (1 / mass) - turn * centre
+
+
+@kernel
+def mean_distance(first: Points, second: Points) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += np.sqrt((first[i, 0] - second[i, 0]) ** 2 + (first[i, 1] - second[i, 1]) ** 2)
+    return total / len(first)

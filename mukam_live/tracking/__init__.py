@@ -1,1 +1,5 @@
-"""Follows faces through video: warm starts, loss, identity and smoothing."""
+"""The Tracker: warm starts, loss, identity and smoothing."""
+
+from mukam_live.tracking.tracker import Tracker
+
+__all__ = ["Tracker"]

@@ -43,6 +43,20 @@ class Layer:
         return quantise(self.weights, self.biases[:, 0])
 
 
+class Dropout:
+    """Masks that drop a `share` of units. Each is a window into one long draw, since drawing is slow."""
+
+    def __init__(self, share: float, rng: Generator) -> None:
+        self._share, self._rng, self._draw = share, rng, np.empty(0, np.float32)
+
+    def mask(self, shape: tuple[int, ...]) -> Floats:
+        size = int(np.prod(shape))
+        if len(self._draw) < 2 * size:
+            self._draw = (self._rng.random(2 * size) >= self._share).astype(np.float32) / np.float32(1 - self._share)
+        first = self._rng.integers(size)
+        return self._draw[first : first + size].reshape(shape)
+
+
 def learning_rate(peak: float, progress: float) -> float:
     """A short warm-up, then a straight fall to zero as `progress` goes from 0 to 1."""
     return peak * min(progress / 0.03 + 0.01, 1 - progress)

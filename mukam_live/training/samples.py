@@ -58,7 +58,7 @@ class SampleMaker:
         visible = np.ones(len(points), bool)
         if rng.random() < 0.25:
             centre = points[rng.integers(len(points))] + rng.normal(0, 0.15 * zoom * FACE, 2)
-            texture = self._textures[rng.integers(len(self._textures))]
+            texture = self._textures[int(rng.integers(len(self._textures)))]
             grey, opacity = occlude(grey, centre, zoom * FACE, texture, rng)
             x, y = np.clip(np.round(points), 0, len(grey) - 1).astype(int).T
             visible = opacity[y, x] < 0.5

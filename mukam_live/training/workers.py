@@ -11,7 +11,7 @@ from tqdm import tqdm
 Result = TypeVar("Result")
 
 
-def each(title: str, work: Callable[[int, Generator], Result], count: int, rng: Generator) -> Iterator[Result]:
+def each(title: str | None, work: Callable[[int, Generator], Result], count: int, rng: Generator) -> Iterator[Result]:
     """`work(index, rng)` for each index, in order. Each has its own generator, so the core count changes nothing.
 
     Threads suffice, since kernels, OpenCV and the SVM solver release the GIL.
@@ -19,4 +19,4 @@ def each(title: str, work: Callable[[int, Generator], Result], count: int, rng: 
     jobs = (delayed(work)(index, own) for index, own in enumerate(rng.spawn(count)))
     with threadpool_limits(1):
         results = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
-        yield from tqdm(results, title, count, disable=None)
+        yield from tqdm(results, title, count, disable=None if title else True)

@@ -1,0 +1,61 @@
+"""Train a landmark model from labelled photos."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from mukam_live.datasets import Dataset, find_photos, photo_id, read_dataset, read_grey, read_scheme
+from mukam_live.errors import DataError, InputError
+from mukam_live.model_file.model import Model, save_model
+from mukam_live.outputs.paths import check_outputs, check_suffix
+from mukam_live.training.mukam.train import MOST_BACKGROUNDS, shrunk, train_mukam
+from mukam_live.training.placement import find_labelled_faces, learn_placement
+
+log = logging.getLogger(__name__)
+
+FEWEST_PHOTOS = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", type=Path, help="folders or files of photos with .pts, .asf or dlib XML")
+    parser.add_argument("--output", type=Path, required=True, metavar="MODEL.npz", help="where to write the model")
+    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    parser.add_argument("--scheme", type=Path, metavar="FILE", help="names the contours, mirror pairs and face parts")
+    parser.add_argument(
+        "--backgrounds", nargs="+", type=Path, default=[], metavar="DIR", help="photos with no face, to learn from too"
+    )
+    parser.add_argument("--effort", type=float, default=1.0, help="scales the work, from 0.01 to 10 (default 1)")
+    parser.add_argument("--seed", type=int, default=0, help="for every random choice (default 0)")
+    parser.add_argument("--credit", default="", help="the data's sources and terms, to keep in the model file")
+
+
+def run(arguments: Namespace) -> None:
+    if not 0.01 <= arguments.effort <= 10 or arguments.seed < 0:
+        raise InputError("--effort must be from 0.01 to 10, and --seed 0 or more")
+    check_suffix(arguments.output, (".npz",))
+    check_outputs([arguments.output], [], arguments.overwrite)
+    dataset = _read(arguments)
+    matches = find_labelled_faces(dataset.photos)
+    kind, weights = _train(dataset, arguments)
+    card = {"faces": len(dataset.photos)} | {name: getattr(arguments, name) for name in ("effort", "seed", "credit")}
+    placement = learn_placement(weights.shape.mean, matches)
+    save_model(arguments.output, Model(kind, weights, dataset.scheme, placement, card))
+    log.info("wrote %s", arguments.output)
+
+
+def _read(arguments: Namespace) -> Dataset:
+    dataset = read_dataset(arguments.data, read_scheme(arguments.scheme) if arguments.scheme else None)
+    if (count := len({photo_id(photo) for photo in dataset.photos})) < FEWEST_PHOTOS:
+        raise DataError(f"training needs at least {FEWEST_PHOTOS} different labelled photos, and found {count}")
+    faces, points = len(dataset.photos), dataset.scheme.size
+    log.info("%d faces with %d points; %d photos skipped for having no label", faces, points, dataset.unlabelled)
+    if dataset.scheme.mirror is None:
+        log.info("training without mirror images, since no --scheme names the mirror pairs")
+    return dataset
+
+
+def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
+    paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS] if arguments.backgrounds else []
+    backgrounds = [shrunk(read_grey(path)) for path in paths]
+    return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed)

@@ -1,0 +1,57 @@
+"""Steadiness without lag: measured motion carries the points, and each new fit is blended in slowly."""
+
+import numpy as np
+
+from mukam_live.arrays import Array, Points
+from mukam_live.compiled import kernel
+from mukam_live.tracking.motion import Motion
+
+CALM_RATE = 0.6
+"""The share of the fit that is blended in each second, while it agrees with the flow."""
+AGREEMENT = 0.014
+"""In face sizes: the gap between fit and flow that the fit's own noise explains."""
+
+
+class Smoother:
+    def __init__(self, points: Points, strength: float) -> None:
+        self.points, self._strength = points, strength
+        self._drift = np.zeros_like(points)
+        self._count = 1
+
+    def update(self, fitted: Points, motion: Motion, size: float, elapsed: float) -> Points:
+        if not self._strength or not motion.trusted:
+            self.points, self._count = fitted, 1
+            self._drift[:] = 0
+            return fitted
+        self._count += 1
+        # A young track takes the plain mean of its fits.
+        calm = max(1 / (1 + (self._count - 1) * self._strength), min(1.0, CALM_RATE * elapsed / self._strength))
+        turn, shift = 1 + (motion.turn - 1) * motion.head_clarity, motion.shift * motion.head_clarity
+        self.points = carried(self.points, turn, shift, motion.own)
+        _blend(self.points, fitted, self._drift, motion.clarities, calm, AGREEMENT * size * self._strength**0.5)
+        return self.points
+
+
+@kernel
+def carried(points: Points, turn: complex, shift: complex, own: Array) -> Points:
+    moved = np.empty((len(points), 2))
+    for i in range(len(points)):
+        point = turn * complex(points[i, 0], points[i, 1]) + shift + own[i]
+        moved[i, 0], moved[i, 1] = point.real, point.imag
+    return moved
+
+
+@kernel
+def _blend(points: Points, fitted: Points, drift: Points, clarities: Array, calm: float, agreement: float) -> None:
+    """The blend quickens with a gap that lasts, with a gap that is large, and where a point is moving by itself."""
+    for i in range(len(points)):
+        lasting = sudden = 0.0
+        for axis in range(2):
+            gap = fitted[i, axis] - points[i, axis]
+            drift[i, axis] += 0.3 * (gap - drift[i, axis])
+            lasting, sudden = lasting + drift[i, axis] ** 2, sudden + gap**2
+        doubt = (lasting + (0.15 + clarities[i]) * sudden) / agreement**2
+        share = calm + (1 - calm) * doubt**3 / (4 + doubt**3)
+        for axis in range(2):
+            points[i, axis] += share * (fitted[i, axis] - points[i, axis])
+            drift[i, axis] *= 1 - share
