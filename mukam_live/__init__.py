@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mukam_live.outputs import Exporter, Recorder, Sink
     from mukam_live.overlay import Canvas, draw
     from mukam_live.results import Face
-    from mukam_live.tracking import Tracker  # type: ignore[attr-defined]
+    from mukam_live.tracking import Tracker
 
 __all__ = [
     "Canvas",

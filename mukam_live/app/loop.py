@@ -25,7 +25,7 @@ from mukam_live.outputs.paths import PathName, check_outputs
 from mukam_live.results import Face
 
 if TYPE_CHECKING:
-    from mukam_live.tracking import Tracker  # type: ignore[attr-defined]
+    from mukam_live.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def run(
         videos = {raw: path for raw, path in ((False, record), (True, record_raw)) if path is not None}
         files = [file for path in videos.values() for file in recording_files(path, source)]
         check_outputs(exports + files, source.files, overwrite)
-        tracker = tracker or mukam_live.tracking.Tracker()  # type: ignore[attr-defined]
+        tracker = tracker or mukam_live.tracking.Tracker()
         if source.live:
             warm_up(tracker)
         tracker.reset()

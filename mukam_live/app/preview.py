@@ -19,7 +19,7 @@ from mukam_live.overlay.status import panel, recording_mark
 from mukam_live.results import Face
 
 if TYPE_CHECKING:
-    from mukam_live.tracking import Tracker  # type: ignore[attr-defined]
+    from mukam_live.tracking import Tracker
 
 log = logging.getLogger(__name__)
 

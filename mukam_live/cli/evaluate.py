@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    model_scheme = tracking.Tracker(arguments.model).scheme  # type: ignore[attr-defined]
+    model_scheme = tracking.Tracker(arguments.model).scheme
     scheme = read_scheme(arguments.scheme) if arguments.scheme else model_scheme
     if scheme.size != model_scheme.size:
         raise DataError(f"{arguments.scheme} has {scheme.size} points, but the model has {model_scheme.size}")
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
         _check_output(path, suffixes, taken)
         taken.add(path.resolve())
 
-    tracker = tracking.Tracker(arguments.model, max_faces=max(faces_in.values()) + BYSTANDERS)  # type: ignore[attr-defined]
+    tracker = tracking.Tracker(arguments.model, max_faces=max(faces_in.values()) + BYSTANDERS)
     evaluation = evaluate(tracker.locate, dataset, arguments.normaliser)
     print(reports.as_text(evaluation))
     if dataset.unlabelled:

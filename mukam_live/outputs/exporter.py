@@ -15,7 +15,7 @@ from mukam_live.outputs.worker import Worker
 from mukam_live.results import Face
 
 if TYPE_CHECKING:
-    from mukam_live.tracking import Tracker  # type: ignore[attr-defined]
+    from mukam_live.tracking import Tracker
 
 STANDARD_OUTPUT = "-"
 _LIVE_BACKLOG = 2000  # Frames: a minute in which a slow disk or pipe does not hold up a camera.
