@@ -35,7 +35,7 @@ def read_profiles(plane: Floats, level: int, points: Points, normals: Points) ->
         normal, tangent, out = 2 * i * simd.LANES, (2 * i + 1) * simd.LANES, i * TERMS * simd.LANES
         total, last = simd.splat(_FLAT), simd.low_halves(simd.load(lines, normal), simd.load(lines, tangent))
         for k in range(LENGTH):
-            grey = simd.low_halves(simd.load_half(lines, normal + k + 1), simd.load_half(lines, tangent + k + 1))
+            grey = simd.two_rows(lines, normal + k + 1, tangent - normal)
             simd.store(profiles, out + k * simd.LANES, grey - last)
             total, last = total + simd.maximum(grey - last, last - grey), grey
         gain = simd.splat(1) / total
