@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--effort", type=float, default=1.0, help="scales the work, from 0.01 to 10 (default 1)")
     parser.add_argument("--seed", type=int, default=0, help="for every random choice (default 0)")
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="keep finished stages here, for the next run")
     parser.add_argument("--credit", default="", help="the data's sources and terms, to keep in the model file")
 
 
@@ -58,4 +59,4 @@ def _read(arguments: Namespace) -> Dataset:
 def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
     paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS] if arguments.backgrounds else []
     backgrounds = [shrunk(read_grey(path)) for path in paths]
-    return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed)
+    return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed, arguments.cache)

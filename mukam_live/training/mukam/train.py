@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
+from joblib import Memory
 from numpy.random import Generator
 
-from mukam_live.arrays import Image
+from mukam_live.arrays import Array, Image
 from mukam_live.datasets import Dataset, LabelledPhoto, photo_id, read_grey
+from mukam_live.mukam.appearance import Appearance
+from mukam_live.mukam.correction import Correction
 from mukam_live.mukam.fitter import MukamWeights
 from mukam_live.mukam.view import FACE
-from mukam_live.shape.pdm import learn_shape_model, normalise
+from mukam_live.shape.pdm import ShapeModel, learn_shape_model, normalise
 from mukam_live.training.mukam.corrections import learn_corrections
 from mukam_live.training.mukam.experts import learn_experts
 from mukam_live.training.mukam.machines import learn_appearance
@@ -28,27 +32,39 @@ PROFILE = 0.16
 MOST_BACKGROUNDS = 1000
 
 
-def train_mukam(dataset: Dataset, backgrounds: Sequence[Image] = (), effort: float = 1, seed: int = 0) -> MukamWeights:
-    """`backgrounds` are pictures with no face in them. The work grows with the number of faces, and with `effort`."""
-    rng = np.random.default_rng(seed)
+def train_mukam(
+    dataset: Dataset, backgrounds: Sequence[Image] = (), effort: float = 1, seed: int = 0, cache: Path | None = None
+) -> MukamWeights:
+    """`backgrounds` are pictures with no face in them. The work grows with the number of faces, and with `effort`.
+
+    A stage whose inputs are in the `cache` folder is not trained again.
+    """
+    rng, for_features, for_voters, for_verifier = np.random.default_rng(seed).spawn(4)
+    cached = Memory(cache, verbose=0).cache
     photos, portraits = _portraits(dataset.photos, rng)
     if not backgrounds:
         backgrounds = [_upside_down(photos[index]) for index in rng.permutation(len(photos))[:MOST_BACKGROUNDS]]
     maker = SampleMaker(portraits, dataset.scheme, backgrounds)
-    samples = int(effort * min(3000 + 70 * len(photos), 250_000))
-
-    first = np.resize(rng.permutation(len(photos)), np.clip(samples // 2, 300, 16_000))
-    seen = list(each("Samples", lambda index, rng: maker.make(first[index], rng), len(first), rng))
-    shape = learn_shape_model(np.array([sample.points for sample in seen[:8000]]), FACE, MODES)
-    corrections = learn_corrections(shape, seen, rng)
-    filters = learn_experts(shape, seen[:2000], rng)
-    few = min(len(seen), 3200, 100 * len(photos) // 3 + 200)
+    samples = int(effort * min(3000 + 50 * len(photos), 250_000))
     sources = np.unique([photo_id(photo) for photo in photos], return_inverse=True)[1]
-    appearance = learn_appearance(shape, filters, seen[:few], sources[first[:few]], rng)
-    seen.clear()
-    wide, fine = learn_voters(shape, corrections, appearance, maker, samples, rng)
-    weights = MukamWeights(shape, corrections, appearance, wide, fine, untrained_verifier(len(shape.mean)))
-    return weights._replace(verifier=learn_verifier(weights, maker, backgrounds, min(samples // 6, 20_000), rng))
+
+    features = cached(_learn_features)(maker, sources, int(np.clip(samples // 2, 300, 16_000)), for_features)
+    voters = cached(learn_voters)(*features, maker, samples, for_voters)
+    weights = MukamWeights(*features, *voters, untrained_verifier(dataset.scheme.size))
+    return weights._replace(
+        verifier=learn_verifier(weights, maker, backgrounds, min(samples // 6, 20_000), for_verifier)
+    )
+
+
+def _learn_features(
+    maker: SampleMaker, sources: Array, samples: int, rng: Generator
+) -> tuple[ShapeModel, tuple[Correction, ...], Appearance]:
+    chosen = np.resize(rng.permutation(len(sources)), samples)
+    seen = list(each("Samples", lambda index, rng: maker.make(chosen[index], rng), samples, rng))
+    shape = learn_shape_model(np.array([sample.points for sample in seen[:8000]]), FACE, MODES)
+    corrections, filters = learn_corrections(shape, seen, rng), learn_experts(shape, seen[:2000], rng)
+    few = min(3200, 200 + 30 * len(sources))
+    return shape, corrections, learn_appearance(shape, filters, seen[:few], sources[chosen[:few]], rng)
 
 
 def _portraits(photos: Sequence[LabelledPhoto], rng: Generator) -> tuple[list[LabelledPhoto], list[Portrait]]:

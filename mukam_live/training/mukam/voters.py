@@ -49,7 +49,7 @@ def learn_voters(
 ) -> tuple[Voter, Voter]:
     landmarks, chunks = len(model.mean), max(1, samples // (ROUNDS * _CHUNK))
     memory = min(samples, _MEMORY_BYTES // (110 * landmarks))
-    wide, fine = Pupil(landmarks, 256, 8.0, 0.15, memory // 2, rng), Pupil(landmarks, 384, 2.5, 0.3, memory, rng)
+    wide, fine = Pupil(landmarks, 256, 8.0, 0.15, memory // 2, rng), Pupil(landmarks, 384, 2.5, 0.33, memory, rng)
 
     def lessons(_: int, rng: Generator) -> list[Lesson]:
         rehearsal = _Rehearsal(model, corrections, appearance, voters)
