@@ -36,71 +36,65 @@ def as_pixels(image: Image) -> Pixels:
 def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Floats) -> None:
     """Fill `crop[y, x]` with the grey level (0 to 255) at `turn * (x + iy) + shift`. Edges repeat.
 
-    Each crop pixel averages `taps` bilinear samples spread over its area: 1, 2, 5 or 13 cover it evenly.
+    Each crop pixel averages `taps` bilinear samples spread over its area: 1, 2, 5 or 13 cover it evenly. Each inner
+    loop does one thing to a whole row, so that all but the fetch vectorise.
     """
+    height, width, channels = pixels.shape
     rows, columns = crop.shape
-    offsets = np.empty(columns, np.int32)
-    fractions = np.empty((2, columns), np.float32)
-    words = np.empty((2, columns), np.uint64)
+    count = -(-columns // simd.LANES) * simd.LANES
+    offsets, fractions = np.empty(count, np.uint32), np.empty((2, count), np.float32)
+    colours, greys = np.empty((4, count), np.uint32), np.empty((4, count), np.int32)
+    row = np.empty(count, np.float32)
+    zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
+    stride, last = width * channels, pixels.size - _WORD
     lattice_step = round(np.sqrt(max(2 * taps - 1, 1)))
     for y in range(rows):
-        row = crop[y]
-        row[:] = 0
         for tap in range(taps):
-            within = complex(tap + 0.5, tap * lattice_step % taps + 0.5) / taps - (0.5 + 0.5j)
-            _locate(pixels, turn, turn * (within + 1j * y) + shift, offsets, fractions)
-            _fetch(pixels, offsets, words)
-            _blend(words, pixels.shape[2], fractions, np.float32(1 / taps), row)
+            within = complex(tap + 0.5, tap * lattice_step % taps + 0.5) * (1 / taps) - (0.5 + 0.5j)
+            first = turn * (within + 1j * y) + shift
+            for i in range(count):
+                across = np.float32(first.real) + np.float32(turn.real) * np.float32(np.int32(i))
+                down = np.float32(first.imag) + np.float32(turn.imag) * np.float32(np.int32(i))
+                across = min(across, right) if across > zero else zero  # In this order NaN becomes 0.
+                down = min(down, bottom) if down > zero else zero
+                left, top = min(np.int32(across), np.int32(width - 2)), min(np.int32(down), np.int32(height - 2))
+                offsets[i] = np.int32(top * np.int32(stride)) + np.int32(left * np.int32(channels))
+                fractions[0, i], fractions[1, i] = across - np.float32(left), down - np.float32(top)
+
+            if max(offsets[0], offsets[-1]) + 3 * stride <= last:
+                for i in range(count):
+                    upper, lower = offsets[i], offsets[i] + stride
+                    colours[0, i], colours[1, i] = (
+                        simd.load_word(pixels, upper),
+                        simd.load_word(pixels, upper + channels),
+                    )
+                    colours[2, i], colours[3, i] = (
+                        simd.load_word(pixels, lower),
+                        simd.load_word(pixels, lower + channels),
+                    )
+            else:
+                for corner in range(4):
+                    for i in range(count):
+                        wanted = offsets[i] + corner // 2 * stride + corner % 2 * channels
+                        safe = min(wanted, last)  # A word must not reach past the picture's last byte.
+                        colours[corner, i] = simd.load_word(pixels, safe) >> np.uint64(8 * (wanted - safe))
+
+            for corner in range(4):
+                for i in range(count):
+                    greys[corner, i] = luma(colours[corner, i], channels)
+            for i in range(0, count, simd.LANES):
+                upper, lower = simd.load(greys, i), simd.load(greys, 2 * count + i)
+                upper += simd.load(fractions, i) * (simd.load(greys, count + i) - upper)
+                lower += simd.load(fractions, i) * (simd.load(greys, 3 * count + i) - lower)
+                level = (upper + simd.load(fractions, count + i) * (lower - upper)) * simd.splat(1 / (256 * taps))
+                simd.store(row, i, level + simd.load(row, i) if tap else level)
+        for i in range(columns):
+            crop[y, i] = row[i]
 
 
 @kernel
-def _locate(pixels: Pixels, step: complex, first: complex, offsets: np.ndarray, fractions: Floats) -> None:
-    height, width, channels = pixels.shape
-    zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
-    for i in range(len(offsets)):
-        along = np.float32(np.int32(i))
-        x = np.float32(first.real) + np.float32(step.real) * along
-        y = np.float32(first.imag) + np.float32(step.imag) * along
-        x = min(x, right) if x > zero else zero  # In this order NaN becomes 0.
-        y = min(y, bottom) if y > zero else zero
-        column, row = min(np.int32(x), np.int32(width - 2)), min(np.int32(y), np.int32(height - 2))
-        offsets[i] = (row * width + column) * channels
-        fractions[0, i], fractions[1, i] = x - np.float32(column), y - np.float32(row)
-
-
-@kernel
-def _fetch(pixels: Pixels, offsets: np.ndarray, words: np.ndarray) -> None:
-    """One word holds two neighbouring pixels, so two loads give all four."""
-    stride, last = pixels.shape[1] * pixels.shape[2], pixels.size - _WORD
-    if offsets[0] + 2 * stride <= last and offsets[-1] + 2 * stride <= last:
-        for i in range(len(offsets)):
-            words[0, i] = simd.load_word(pixels, offsets[i])
-            words[1, i] = simd.load_word(pixels, offsets[i] + stride)
-        return
-    for i in range(len(offsets)):
-        for row in range(2):
-            wanted = offsets[i] + row * stride
-            safe = min(wanted, last)  # A word must not reach past the picture's last byte.
-            words[row, i] = simd.load_word(pixels, safe) >> np.uint64(8 * (wanted - safe))
-
-
-@kernel
-def _blend(words: np.ndarray, channels: int, fractions: Floats, weight: float, row: Floats) -> None:
-    next_pixel, next_channel = np.uint64(8 * channels), np.uint32(8 if channels > 1 else 0)
-    for i in range(len(row)):
-        top, bottom = _grey(words[0, i], next_channel), _grey(words[1, i], next_channel)
-        top += fractions[0, i] * (_grey(words[0, i] >> next_pixel, next_channel) - top)
-        bottom += fractions[0, i] * (_grey(words[1, i] >> next_pixel, next_channel) - bottom)
-        row[i] += weight * (top + fractions[1, i] * (bottom - top))
-
-
-@kernel
-def _grey(word: np.uint64, next_channel: np.uint32) -> np.float32:
-    blue = np.uint32(word)
-    green = np.uint32(blue >> next_channel)
-    red = np.uint32(green >> next_channel)
-    return (
-        np.float32(0.114) * np.float32(np.uint8(blue))
-        + np.float32(0.587) * np.float32(np.uint8(green))
-        + np.float32(0.299) * np.float32(np.uint8(red))
-    )
+def luma(colour: np.uint32, channels: int) -> np.uint32:
+    """256 times the grey level (BT.601) of the pixel in the low bytes. One product weighs both blue and red."""
+    outer, green = (np.uint32(29 << 16 | 77), np.uint32(150)) if channels > 1 else (np.uint32(256 << 16), np.uint32(0))
+    blue_and_red = np.uint32(np.uint32(colour & 0xFF00FF) * outer) >> np.uint32(16)
+    return np.uint32(blue_and_red + np.uint8(colour >> np.uint32(8)) * green)

@@ -57,16 +57,14 @@ def _upper_product(left: Floats, right: Floats) -> Floats:
     """`left.T @ right`, in the blocks that touch the diagonal or lie above it."""
     rows, size = left.shape
     product = np.empty((size, size), np.float32)
-    for i in range(0, size, 8):
+    for i in range(0, size, 4):
         for j in range(i // simd.LANES * simd.LANES, size, simd.LANES):
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = simd.splat(0)
+            s0 = s1 = s2 = s3 = simd.splat(0)
             for row in range(rows):
                 at, column = row * size + i, simd.load(right, row * size + j)
                 s0, s1 = s0 + column * simd.load_one(left, at), s1 + column * simd.load_one(left, at + 1)
                 s2, s3 = s2 + column * simd.load_one(left, at + 2), s3 + column * simd.load_one(left, at + 3)
-                s4, s5 = s4 + column * simd.load_one(left, at + 4), s5 + column * simd.load_one(left, at + 5)
-                s6, s7 = s6 + column * simd.load_one(left, at + 6), s7 + column * simd.load_one(left, at + 7)
-            for k, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+            for k, sums in enumerate((s0, s1, s2, s3)):
                 simd.store(product, (i + k) * size + j, sums)
     return product
 
