@@ -3,6 +3,7 @@
 python -m benchmarks.command_times CLIP...
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -27,6 +28,7 @@ def batch(clips, jobs):
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Without bytecode, the imports take a second longer.
     clips = [clip for clip in sys.argv[1:] if not clip.endswith((".npy", ".json"))]
     first_result("sample")  # Compiles, if need be.
     for source in ("sample", clips[0]):

@@ -19,6 +19,7 @@ from mukam_live.media.photos import is_photo
 from mukam_live.outputs.exporter import export_files
 from mukam_live.outputs.paths import check_outputs
 from mukam_live.outputs.sidecar import describe, read_sidecar
+from mukam_live.tracking import Tracker
 
 State = Literal["done", "skipped", "failed"]
 
@@ -26,7 +27,7 @@ State = Literal["done", "skipped", "failed"]
 @dataclass(frozen=True)
 class Batch:
     folder: Path
-    make_tracker: Callable[..., Any]
+    make_tracker: Callable[..., Tracker]
     settings: dict[str, Any]
     """The keyword arguments for `make_tracker`."""
     export_suffix: str = ".csv"

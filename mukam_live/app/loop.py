@@ -6,11 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tqdm import tqdm
 
-import mukam_live.tracking
 from mukam_live.app.preview import Preview
 from mukam_live.app.recordings import Recordings, recording_files
 from mukam_live.app.summary import Summary
@@ -23,9 +22,7 @@ from mukam_live.outputs import Exporter, Sink
 from mukam_live.outputs.exporter import export_files
 from mukam_live.outputs.paths import PathName, check_outputs
 from mukam_live.results import Face
-
-if TYPE_CHECKING:
-    from mukam_live.tracking import Tracker
+from mukam_live.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +31,7 @@ def run(
     source: Source | SourceName = None,
     on_frame: Callable[[Frame, list[Face]], object] | None = None,
     *,
-    tracker: "Tracker | None" = None,
+    tracker: Tracker | None = None,
     window: bool = False,
     view: View | None = None,
     keys: Mapping[str, Key] | None = None,
@@ -63,10 +60,10 @@ def run(
         videos = {raw: path for raw, path in ((False, record), (True, record_raw)) if path is not None}
         files = [file for path in videos.values() for file in recording_files(path, source)]
         check_outputs(exports + files, source.files, overwrite)
-        tracker = tracker or mukam_live.tracking.Tracker()
-        if source.live:
-            warm_up(tracker)
+        tracker = tracker or Tracker()
         tracker.reset()
+        if source.live or progress:
+            warm_up(tracker)
 
         interrupted = stack.enter_context(_deferred_interrupt())
         if export is not None:  # Entered first, so that its sidecar says "complete" only after the recordings are.
@@ -109,14 +106,14 @@ def run(
     return summary
 
 
-def warm_up(tracker: "Tracker") -> None:
-    """Load or compile the kernels now, rather than while frames go by."""
-    tracker.reset()
-    for seconds in (0, 1 / 30, 2 / 30):
+def warm_up(tracker: Tracker) -> None:
+    """Load or compile the kernels now, rather than while frames go by or the clock runs."""
+    for seconds in (0, 1 / 30):
         tracker.update(sample_image(seconds), seconds)
+    tracker.reset()
 
 
-def _track(tracker: "Tracker", source: Source, frame: Frame, summary: Summary) -> list[Face]:
+def _track(tracker: Tracker, source: Source, frame: Frame, summary: Summary) -> list[Face]:
     started = time.perf_counter()
     faces = tracker.locate(frame.image) if source.kind == "photos" else tracker.update(frame.image, frame.seconds)
     summary.count(frame, faces, time.perf_counter() - started)

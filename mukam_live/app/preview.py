@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from statistics import median
-from typing import TYPE_CHECKING
 
 from mukam_live.app.recordings import Recordings
 from mukam_live.app.view import Key, View
@@ -17,9 +16,7 @@ from mukam_live.overlay.canvas import as_bgr, rescale
 from mukam_live.overlay.inspection import draw_inspection
 from mukam_live.overlay.status import panel, recording_mark
 from mukam_live.results import Face
-
-if TYPE_CHECKING:
-    from mukam_live.tracking import Tracker
+from mukam_live.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +32,7 @@ class Preview:
         self,
         window: Window,
         source: Source,
-        tracker: "Tracker",
+        tracker: Tracker,
         view: View,
         recordings: Recordings,
         keys: Mapping[str, Key],

@@ -4,17 +4,20 @@ import json
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mukam_live.media import Source
 from mukam_live.outputs.paths import writing
+
+if TYPE_CHECKING:
+    from mukam_live.tracking import Tracker
 
 
 def sidecar_path(export: Path) -> Path:
     return export.with_name(export.name + ".json")
 
 
-def describe(source: Source, tracker: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+def describe(source: Source, tracker: "Tracker", settings: Mapping[str, Any]) -> dict[str, Any]:
     stats = [file.stat() for file in source.files if file.exists()]
     return {
         "version": _version(),
