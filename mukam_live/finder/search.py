@@ -41,9 +41,9 @@ class Finder:
         self._judge = weights.judge, weights.judge.side
         self._spacing = weights.proposer.stride / weights.proposer.face_width
 
-    def search(self, pixels: Pixels) -> list[Detection]:
+    def search(self, pixels: Pixels, effort: Effort = THOROUGH) -> list[Detection]:
         """Every face from 40 pixels wide, best first."""
-        return self._search(pixels, self._tiles(pixels), THOROUGH)
+        return self._search(pixels, self._tiles(pixels), effort)
 
     def search_part(self, pixels: Pixels, step: int) -> list[Detection]:
         """A share of a continuing search. Any 4 steps in a row cover faces from 80 pixels wide, and any 14 all."""

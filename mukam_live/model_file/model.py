@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Model:
     sha256: str = ""
     """Of the file that it was read from."""
 
-    @property
+    @cached_property
     def unit_mean(self) -> Points:
         """The mean shape, centred and one unit in size."""
         mean = self.weights.shape.mean

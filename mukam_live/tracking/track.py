@@ -1,6 +1,7 @@
 """One face, followed from frame to frame."""
 
 import math
+from collections.abc import Iterable
 
 import cv2
 
@@ -10,8 +11,8 @@ from mukam_live.shape.similarity import align, mean_distance, transform
 from mukam_live.tracking.motion import MotionMeter
 from mukam_live.tracking.smoothing import Smoother, carried
 
-SURE, FOUND, HELD = 0.9, 0.6, 0.3
-"""Confidences: to need no second try, to start a track, and to keep one."""
+SURE, DOUBTFUL, HELD = 0.9, 0.6, 0.3
+"""Confidences: to need no second pass, to need a cold fit, and to be reported at all."""
 _FAR = 0.035
 """In face sizes: a fit that moved so far from its start has not settled."""
 
@@ -25,6 +26,9 @@ class Place:
 
     def overlaps(self, centre: complex, size: float) -> bool:
         return abs(self.centre - centre) < 0.4 * max(self.size, size)
+
+    def is_apart(self, others: Iterable["Place"]) -> bool:
+        return not any(other.overlaps(self.centre, self.size) for other in others)
 
 
 class Track:
@@ -46,7 +50,7 @@ class Track:
         fit = fitter.refit(pixels, start)
         if fit.confidence < SURE or mean_distance(fit.points, start) > _FAR * self.place.size:
             fit = fitter.refit(pixels, fit.points)
-        if fit.confidence < FOUND:
+        if fit.confidence < DOUBTFUL:
             afresh = fitter.fit(pixels, transform(self._unit_mean, *align(self._unit_mean, start)))
             fit = afresh if afresh.confidence > fit.confidence + 0.1 else fit
         place = Place(self._unit_mean, fit.points)

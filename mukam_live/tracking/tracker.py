@@ -15,7 +15,8 @@ from mukam_live.fitter import Fit
 from mukam_live.model_file.finder import load_finder
 from mukam_live.model_file.model import load_model
 from mukam_live.results import Face, Inspection
-from mukam_live.tracking.track import FOUND, Place, Track, is_plausible
+from mukam_live.tracking.confirmation import confirm
+from mukam_live.tracking.track import Track
 
 MOST_FACES = 100
 MEMORY_SECONDS = 2.0
@@ -57,7 +58,8 @@ class Tracker:
         resized, self._frame_size = pixels.shape[:2] != self._frame_size, pixels.shape[:2]
         held: list[Track] = []
         for track in sorted(self._tracks, key=lambda track: -track.fit.confidence):
-            if not resized and track.follow(self._fitter, pixels, elapsed) and _is_apart(track.place, held):
+            is_there = not resized and track.follow(self._fitter, pixels, elapsed)
+            if is_there and track.place.is_apart(other.place for other in held):
                 held.append(track)
             else:
                 self._lost.append(track)
@@ -77,7 +79,7 @@ class Tracker:
     def locate(self, image: Image) -> list[Face]:
         """Every face in a photo, largest first. It neither uses nor changes what `update` knows."""
         pixels = as_pixels(image)
-        fits = self._confirm(pixels, self._finder.search(pixels), [])
+        fits = confirm(self._model, self._fitter, pixels, self._finder.search(pixels), [])
         return [self._face(number, fit.points, fit) for number, fit in enumerate(fits)]
 
     def inspect(self, image: Image, face: Face) -> Inspection:
@@ -92,25 +94,9 @@ class Tracker:
         elapsed, self._seconds = float(seconds) - self._seconds, float(seconds)
         return min(elapsed, 1e6) if elapsed > 1e-4 else _USUAL_GAP
 
-    def _confirm(self, pixels: Pixels, detections: Iterable[Detection], tracks: list[Track]) -> list[Fit]:
-        """Fits of the detections that are faces, and not those of `tracks`. Each face once, largest first."""
-        fits = [
-            self._fitter.fit(pixels, self._model.start(detection))
-            for detection in detections
-            if not any(track.place.overlaps(detection.centre, abs(detection.turn)) for track in tracks)
-        ]
-        taken, kept = [track.place for track in tracks], []
-        for fit in sorted(fits, key=lambda fit: -fit.confidence):
-            place = Place(self._unit_mean, fit.points)
-            is_new = not any(other.overlaps(place.centre, place.size) for other in taken)
-            if fit.confidence >= FOUND and is_plausible(place, pixels) and is_new:
-                taken.append(place)
-                kept.append((place.size, fit))
-        return [fit for _, fit in sorted(kept, key=lambda pair: -pair[0])]
-
     def _adopt(self, pixels: Pixels, detections: Iterable[Detection]) -> None:
         """Start tracks on new faces: first those that were lost, under their old IDs, then the largest."""
-        fits = self._confirm(pixels, detections, self._tracks)
+        fits = confirm(self._model, self._fitter, pixels, detections, [track.place for track in self._tracks])
         found = [Track(-1, fit, self._unit_mean, pixels, self._smoothing) for fit in fits]
         pairs = [(old.unlikeness(new), old, new) for old in self._lost for new in found]
         for unlikeness, old, new in sorted(pairs, key=lambda pair: pair[0]):
@@ -125,7 +111,3 @@ class Tracker:
 
     def _face(self, face_id: int, points: Points, fit: Fit) -> Face:
         return Face(face_id, points, fit.confidence, fit.point_confidence, self.scheme)
-
-
-def _is_apart(place: Place, tracks: list[Track]) -> bool:
-    return not any(track.place.overlaps(place.centre, place.size) for track in tracks)

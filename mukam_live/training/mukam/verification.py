@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
@@ -10,6 +11,8 @@ from tqdm import trange
 from mukam_live.arrays import Array, Image, Pixels
 from mukam_live.features.crop import as_pixels
 from mukam_live.features.dense import BLOCK, quantise
+from mukam_live.finder.search import Effort, Finder
+from mukam_live.model_file.finder import load_finder
 from mukam_live.mukam.fitter import MukamFitter, MukamWeights
 from mukam_live.mukam.verifier import Verifier
 from mukam_live.mukam.view import FACE
@@ -25,6 +28,8 @@ from mukam_live.training.workers import each
 ON_FACE, OFF_FACE = 0.085, 0.17
 """Mean misses, in face sizes. What lies between them teaches nothing."""
 _CHUNK, _BATCH, _FOLDS = 20, 256, 8
+_CREDULOUS = Effort(-4.0, 0.4, (-7.0, -6.0))
+"""A search that falls for the look-alikes which the confidence must reject."""
 
 Example = tuple[Array, bool, int]
 """The fine voter's hidden units, whether they were on a face, and which photo they are from."""
@@ -37,14 +42,19 @@ def untrained_verifier(landmarks: int) -> Verifier:
 def learn_verifier(
     weights: MukamWeights, maker: SampleMaker, backgrounds: Sequence[Image], samples: int, rng: Generator
 ) -> Verifier:
+    finder = Finder(load_finder())
+
     def examples(_: int, rng: Generator) -> list[Example]:
         fitter = MukamFitter(weights)
-        index = int(rng.integers(len(backgrounds)))
-        scene = as_pixels(degrade(backgrounds[index][:, :: rng.choice((-1, 1))].copy(), 100, rng))
         found = [example for _ in range(_CHUNK) for example in _on_sample(fitter, weights, maker, rng)]
-        return found + [
-            (units, False, index) for _ in range(_CHUNK) for units in _on_scene(fitter, weights, scene, rng)
-        ]
+        for index in rng.integers(len(backgrounds), size=2).tolist():
+            scene = _varied(backgrounds[index], rng)
+            places = [(face.centre, face.turn) for face in finder.search(scene, _CREDULOUS)[: _CHUNK // 2]]
+            places += [_anywhere(scene, rng) for _ in range(_CHUNK // 4)]
+            found += [
+                (units, False, index) for place in places for units in _on_scene(fitter, weights, scene, *place, rng)
+            ]
+        return found
 
     found = [example for chunk in each("Confidence", examples, max(16, samples // _CHUNK), rng) for example in chunk]
     units, labels, photos = map(np.array, zip(*found, strict=True))
@@ -81,15 +91,29 @@ def _on_sample(fitter: MukamFitter, weights: MukamWeights, maker: SampleMaker, r
     return examples
 
 
-def _on_scene(fitter: MukamFitter, weights: MukamWeights, scene: Pixels, rng: Generator) -> list[Array]:
-    """Fits that settle on whatever is most like a face, since those are the ones that a tracker would keep."""
+def _varied(background: Image, rng: Generator) -> Pixels:
+    turned = np.rot90(background[:, :: rng.choice((-1, 1))], rng.choice((0, 0, 1, 3)))
+    across, down = np.exp(rng.normal(0, 0.15, 2)) * 480 / max(turned.shape)
+    size = max(8, round(across * turned.shape[1])), max(8, round(down * turned.shape[0]))
+    grey = np.asarray(cv2.resize(turned, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return as_pixels(degrade(grey, 80, rng) if rng.random() < 0.6 else grey)
+
+
+def _anywhere(scene: Pixels, rng: Generator) -> tuple[complex, complex]:
     height, width, _ = scene.shape
-    turn = np.exp(
-        complex(rng.uniform(np.log(0.35), np.log(max(0.4, 0.7 * min(height, width) / FACE))), rng.normal(0, 0.2))
-    )
+    size = 30 * max(1, min(height, width) / 40) ** rng.random()
+    return complex(rng.uniform(0, width), rng.uniform(0, height)), size * np.exp(1j * rng.normal(0, 0.2))
+
+
+def _on_scene(
+    fitter: MukamFitter, weights: MukamWeights, scene: Pixels, centre: complex, width: complex, rng: Generator
+) -> list[Array]:
+    """Fits that settle on whatever is most like a face, since those are the ones that a tracker would keep."""
+    turn = width / FACE
+    shift = centre - turn * complex(*weights.shape.mean.mean(0))
     parameters = rng.normal(0, 0.6 * np.sqrt(weights.shape.variances))
-    parameters[:RIGID] = turn.real, turn.imag, rng.uniform(0, width), rng.uniform(0, height)
-    if rng.random() < 0.7:
+    parameters[:RIGID] = turn.real, turn.imag, shift.real, shift.imag
+    if rng.random() < 0.8:
         parameters[RIGID:] = 0
         parameters = fitter.approach(scene, parameters)
     seen = []
