@@ -1,18 +1,14 @@
 """Score a model on labelled photos."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from collections.abc import Container
 from pathlib import Path
 
 from mukam_live import tracking
 from mukam_live.datasets import read_dataset, read_scheme
-from mukam_live.errors import DataError, OutputError
+from mukam_live.errors import DataError
 from mukam_live.evaluation import evaluate, reports
 from mukam_live.evaluation.normalisers import NORMALISERS
-
-BYSTANDERS = 7
-"""How many unlabelled faces a photo may hold before they can crowd out a labelled one."""
+from mukam_live.outputs.paths import check_outputs, check_suffix, writing
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
@@ -27,17 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE.json", help="write the scores, and each face's")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="draw the cumulative error curve")
     parser.add_argument("--worst", type=Path, metavar="FILE.png", help="draw a sheet of the worst fits")
+    parser.add_argument("--overwrite", action="store_true", help="replace outputs that exist")
 
 
 def run(arguments: Namespace) -> None:
-    model_scheme = tracking.Tracker(arguments.model).scheme
-    scheme = read_scheme(arguments.scheme) if arguments.scheme else model_scheme
-    if scheme.size != model_scheme.size:
-        raise DataError(f"{arguments.scheme} has {scheme.size} points, but the model has {model_scheme.size}")
+    tracker = tracking.Tracker(arguments.model)
+    scheme = read_scheme(arguments.scheme) if arguments.scheme else tracker.scheme
+    if scheme.size != tracker.scheme.size:
+        raise DataError(f"{arguments.scheme} has {scheme.size} points, but the model has {tracker.scheme.size}")
     dataset = read_dataset(arguments.data, scheme)
-    faces_in = Counter(photo.path for photo in dataset.photos)
 
-    taken = {path.resolve() for path in (*faces_in, arguments.model, arguments.scheme) if path}
     outputs = [
         (arguments.json, (".json",), reports.write_json),
         (arguments.plot, _PICTURES, reports.write_curve),
@@ -45,24 +40,14 @@ def run(arguments: Namespace) -> None:
     ]
     outputs = [output for output in outputs if output[0]]
     for path, suffixes, _ in outputs:
-        _check_output(path, suffixes, taken)
-        taken.add(path.resolve())
+        check_suffix(path, suffixes)
+    sources = [photo.path for photo in dataset.photos] + ([arguments.scheme] if arguments.scheme else [])
+    check_outputs([output[0] for output in outputs], sources, arguments.overwrite)
 
-    tracker = tracking.Tracker(arguments.model, max_faces=max(faces_in.values()) + BYSTANDERS)
     evaluation = evaluate(tracker.locate, dataset, arguments.normaliser)
     print(reports.as_text(evaluation))
     if dataset.unlabelled:
         print(f"\nPhotos skipped for having no label: {dataset.unlabelled}")
     for path, _, write in outputs:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        with writing(path):
             write(evaluation, path)
-        except OSError as error:
-            raise OutputError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _check_output(path: Path, suffixes: tuple[str, ...], taken: Container[Path]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise OutputError(f"{path} must end in {' or '.join(suffixes)}")
-    if path.resolve() in taken:
-        raise OutputError(f"{path} is also an input or another output; choose another name")

@@ -89,7 +89,7 @@ def test_one_fit_serves_one_label(folder):
 def run(monkeypatch):
     def run_with(finder, *words):
         tracker = SimpleNamespace(scheme=SCHEME, locate=finder)
-        monkeypatch.setattr(tracking, "Tracker", lambda *_, **__: tracker, raising=False)
+        monkeypatch.setattr(tracking, "Tracker", lambda *_, **__: tracker)
         parser = ArgumentParser()
         command.add_arguments(parser)
         command.run(parser.parse_args(map(str, words)))
@@ -99,7 +99,7 @@ def run(monkeypatch):
 
 @pytest.mark.parametrize(("finder", "mean", "errors"), [(locate, "7.00", [2, 4, 15]), (lambda _: [], "-", [])])
 def test_the_command_prints_and_writes_its_reports(folder, run, capsys, finder, mean, errors):
-    out = folder / "out"
+    (out := folder / "out").mkdir()
     run(finder, folder, "--json", out / "s.json", "--plot", out / "c.png", "--worst", out / "w.png")
     text = " ".join(capsys.readouterr().out.split())
     assert f"mean error {mean} " in text
@@ -109,9 +109,9 @@ def test_the_command_prints_and_writes_its_reports(folder, run, capsys, finder, 
     assert all(cv2.imread(str(out / name)).std() > 10 for name in ("c.png", "w.png"))
 
 
-@pytest.mark.parametrize(("name", "message"), [("$^0$.png", "also an input"), ("$^0$.pts", "must end in .png")])
+@pytest.mark.parametrize(("name", "message"), [("$^0$.png", "is the source"), ("$^0$.pts", "must end in .png")])
 def test_a_report_never_replaces_the_data(folder, run, name, message):
     before = (folder / name).read_bytes()
     with pytest.raises(OutputError, match=message):
-        run(locate, folder, "--worst", folder / name)
+        run(locate, folder, "--worst", folder / name, "--overwrite")
     assert (folder / name).read_bytes() == before
