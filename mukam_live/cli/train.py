@@ -9,6 +9,7 @@ from mukam_live.datasets import Dataset, find_photos, photo_id, read_dataset, re
 from mukam_live.errors import DataError, InputError
 from mukam_live.model_file.model import Model, save_model
 from mukam_live.outputs.paths import check_outputs, check_suffix
+from mukam_live.training.asm import FEATURES, train_asm
 from mukam_live.training.mukam.train import MOST_BACKGROUNDS, shrunk, train_mukam
 from mukam_live.training.placement import find_labelled_faces, learn_placement
 
@@ -21,6 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", type=Path, help="folders or files of photos with .pts, .asf or dlib XML")
     parser.add_argument("--output", type=Path, required=True, metavar="MODEL.npz", help="where to write the model")
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    parser.add_argument("--method", choices=("mukam", "asm"), default="mukam", help="asm trains in seconds")
+    parser.add_argument("--components", choices=FEATURES, help="how the ASM finds eyes, nose and mouth (default lbp)")
     parser.add_argument("--scheme", type=Path, metavar="FILE", help="names the contours, mirror pairs and face parts")
     parser.add_argument(
         "--backgrounds", nargs="+", type=Path, default=[], metavar="DIR", help="photos with no face, to learn from too"
@@ -34,6 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if not 0.01 <= arguments.effort <= 10 or arguments.seed < 0:
         raise InputError("--effort must be from 0.01 to 10, and --seed 0 or more")
+    if arguments.backgrounds if arguments.method == "asm" else arguments.components:
+        raise InputError("--components is only for --method asm, and --backgrounds only for --method mukam")
     check_suffix(arguments.output, (".npz",))
     check_outputs([arguments.output], [], arguments.overwrite)
     dataset = _read(arguments)
@@ -57,6 +62,8 @@ def _read(arguments: Namespace) -> Dataset:
 
 
 def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
+    if arguments.method == "asm":
+        return "asm", train_asm(dataset, arguments.seed, arguments.components or "lbp", arguments.effort)
     paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS] if arguments.backgrounds else []
     backgrounds = [shrunk(read_grey(path)) for path in paths]
     return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed, arguments.cache)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mukam_live.arrays import Points
+from mukam_live.asm import AsmFitter, AsmWeights
 from mukam_live.errors import DataError, InputError, ModelError
 from mukam_live.finder import Detection
 from mukam_live.fitter import Fitter
@@ -20,7 +21,10 @@ from mukam_live.shape.similarity import transform
 
 SHIPPED = "ibug68.npz"
 
-FITTERS: dict[str, tuple[type, Callable[[Any], Fitter]]] = {"mukam": (MukamWeights, MukamFitter)}
+FITTERS: dict[str, tuple[type, Callable[[Any], Fitter]]] = {
+    "mukam": (MukamWeights, MukamFitter),
+    "asm": (AsmWeights, AsmFitter),
+}
 """For each kind of model, the type of its weights (which have a `shape`), and its fitter."""
 
 

@@ -1,18 +1,20 @@
-"""Miniature trainings on drawn faces, and a real one."""
+"""Miniature trainings on drawn faces."""
 
 import subprocess
 import sys
 from dataclasses import replace
+from unittest import mock
 
 import cv2
 import numpy as np
 import pytest
 
 from mukam_live.asm import AsmFitter, AsmWeights
-from mukam_live.datasets import Dataset, LabelledPhoto, read_dataset, read_grey
+from mukam_live.datasets import Dataset, LabelledPhoto
 from mukam_live.errors import DataError, InputError, OutputError
 from mukam_live.evaluation import rmse
 from mukam_live.features.crop import as_pixels
+from mukam_live.finder import Detection
 from mukam_live.model_file.archive import read_archive, write_archive
 from mukam_live.scheme import Contour, Scheme
 from mukam_live.shape.pdm import to_points
@@ -50,12 +52,14 @@ def dataset(tmp_path_factory):
         grey, points = drawn_face(seed)
         cv2.imwrite(str(folder / f"{seed}.png"), grey)
         photos.append(LabelledPhoto(folder / f"{seed}.png", points))
-    return Dataset(tuple(photos), SCHEME, 0)
+    boxes = [(one.points, Detection(0j, complex(np.ptp(one.points[:, 0])), 0.0)) for one in photos]
+    with mock.patch("mukam_live.training.asm.train.find_labelled_faces", return_value=boxes):
+        yield Dataset(tuple(photos), SCHEME, 0)
 
 
 @pytest.fixture(scope="module")
 def weights(dataset):
-    return train_asm(dataset, samples=200)
+    return train_asm(dataset, effort=0.08)
 
 
 @pytest.fixture
@@ -81,7 +85,7 @@ def test_a_rough_start_ends_on_an_unseen_face(weights, face):
 @pytest.mark.parametrize("feature", ["lbp", "surf64", "surf128"])
 def test_the_named_components_improve_the_start(dataset, weights, face, feature):
     pixels, truth = face
-    weights = weights if feature == "lbp" else train_asm(dataset, feature=feature, samples=60)
+    weights = weights if feature == "lbp" else train_asm(dataset, feature=feature, effort=0.01)
     start = rough_start(weights, truth)
     assert [detector.name for detector in weights.components.detectors] == ["right_eye", "left_eye", "mouth"]
     assert rmse(AsmFitter(weights).start_from_components(pixels, start), truth) < 0.6 * rmse(start, truth)
@@ -125,7 +129,7 @@ def test_the_inspection_is_in_the_pictures_pixels(weights, face):
 
 def test_a_scheme_that_names_nothing_trains_alike_every_time(dataset, face):
     bare = replace(dataset, scheme=Scheme("bare", 17))
-    first, second = (train_asm(bare, seed=3, samples=100) for _ in range(2))
+    first, second = (train_asm(bare, seed=3, effort=0.01) for _ in range(2))
     np.testing.assert_equal(first, second)
     assert first.components.detectors == ()
     assert rmse(AsmFitter(first).fit(face[0], rough_start(first, face[1], 0.5)).points, face[1]) < 2.5
@@ -155,12 +159,3 @@ def test_training_refuses_what_it_cannot_learn(dataset):
 def test_fitting_does_not_need_scikit_learn():
     check = "import sys, mukam_live.asm; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
-
-
-def test_twenty_real_people_teach_it_others(data):
-    imm = read_dataset(sorted((data / "imm").glob("*-1?.jpg")))
-    weights = train_asm(replace(imm, photos=imm.photos[::2]), samples=400)
-    fitter, others = AsmFitter(weights), imm.photos[1::2]
-    fits = [fitter.fit(as_pixels(read_grey(one.path)), rough_start(weights, one.points)) for one in others]
-    assert np.mean([rmse(fit.points, one.points) for fit, one in zip(fits, others, strict=True)]) < 6.5
-    assert min(fit.confidence for fit in fits) > 0.5

@@ -13,26 +13,25 @@ from mukam_live.asm.pyramid import FACE
 from mukam_live.asm.search import Profiles
 from mukam_live.datasets import Dataset, LabelledPhoto, read_grey
 from mukam_live.errors import DataError, InputError
-from mukam_live.features.crop import as_pixels
-from mukam_live.finder import Finder
-from mukam_live.model_file.finder import load_finder
 from mukam_live.shape.pdm import learn_shape_model
 from mukam_live.shape.similarity import align, transform
 from mukam_live.training.asm.components import FEATURES, learn_components
 from mukam_live.training.asm.confidence import calibrate, learn_template, run_trials
 from mukam_live.training.asm.profiles import contour_normals, gather_moments, learn_forms
 from mukam_live.training.asm.views import View, view_of
+from mukam_live.training.placement import find_labelled_faces
 from mukam_live.training.samples import Portrait, Sample, SampleMaker, cut_portrait
 from mukam_live.training.workers import each
 
 FEWEST_PHOTOS = 4
 MOST_MODES = 44
 SAMPLES = 2400
+FEWEST_SAMPLES = 100
 COMPONENT_VIEWS = 500
 
 
-def train_asm(dataset: Dataset, seed: int = 0, feature: str = "lbp", samples: int = SAMPLES) -> AsmWeights:
-    """`feature` is what the component detectors see. It learns from `samples` varied copies of the faces, or one each.
+def train_asm(dataset: Dataset, seed: int = 0, feature: str = "lbp", effort: float = 1) -> AsmWeights:
+    """`feature` is what the component detectors see. `effort` scales the number of varied copies of the faces.
 
     The copies are what makes 40 photos enough: their warps add modes to the shape model, and their lighting, blur and
     noise widen the profiles' covariances.
@@ -41,7 +40,7 @@ def train_asm(dataset: Dataset, seed: int = 0, feature: str = "lbp", samples: in
         raise InputError(f"there is no feature {feature!r}; choose from {', '.join(FEATURES)}")
     if len(dataset.photos) < FEWEST_PHOTOS:
         raise DataError(f"training needs at least {FEWEST_PHOTOS} labelled faces, and found {len(dataset.photos)}")
-    rng, count = np.random.default_rng(seed), max(samples, len(dataset.photos))
+    rng, count = np.random.default_rng(seed), max(round(effort * SAMPLES), FEWEST_SAMPLES, len(dataset.photos))
     mean = sized_mean(dataset.photos)
     made = make_samples(dataset, mean, count, rng)
     shape = learn_shape_model(np.array([sample.points for sample in made]), np.ptp(mean, axis=0).max(), MOST_MODES)
@@ -70,12 +69,8 @@ def train_asm(dataset: Dataset, seed: int = 0, feature: str = "lbp", samples: in
 def sized_mean(photos: Sequence[LabelledPhoto]) -> Points:
     """The mean shape on a face that is `FACE` wide. A scheme may cover only a part, so the finder measures."""
     mean = learn_shape_model(np.array([photo.points for photo in photos]), FACE, 0).mean
-    finder, shares = Finder(load_finder()), []
-    for photo in photos[:: -(-len(photos) // 20)]:
-        turn, shift = align(mean, photo.points)
-        faces = finder.search(as_pixels(read_grey(photo.path)))
-        shares += [FACE * abs(turn / face.turn) for face in faces if abs(face.centre - shift) < 0.5 * abs(face.turn)]
-    return mean * min(1.0, float(np.median(shares or [1.0])))
+    shares = [FACE * abs(align(mean, points)[0] / face.turn) for points, face in find_labelled_faces(photos)]
+    return mean * min(1.0, float(np.median(shares)))
 
 
 def make_samples(dataset: Dataset, mean: Points, count: int, rng: Generator) -> list[Sample]:
