@@ -44,17 +44,17 @@ def follow_head(
         misfit = noise / ((energy / len(places)) ** 4 + 1e-6)
         more_turn, more_shift = _similarity_step(sums, places, noise)
         turn, shift = turn + more_turn, shift + more_shift
+        if abs(more_turn * places[0] + more_shift) + abs(more_turn) * len(before) / 2 < 0.12:
+            break
     return turn, shift, noise, misfit
 
 
 @kernel
-def follow_points(
-    before: Floats, after: Floats, places: Array, turn: complex, shift: complex, noise: float
-) -> tuple[Array, Array]:
-    """Each place's motion beyond the head's, where it stands clear of the noise, and how clear it is, from 0 to 1."""
-    sums, motions, clarities = np.empty(6, np.float32), np.zeros(len(places), np.complex128), np.zeros(len(places))
+def follow_points(before: Floats, after: Floats, places: Array, turn: complex, shift: complex, noise: float) -> Array:
+    """Each place's motion beyond the head's, as far as it stands clear of the noise."""
+    sums, motions = np.empty(6, np.float32), np.zeros(len(places), np.complex128)
     for i in range(len(places)):
-        rigid, own = (turn - 1) * places[i] + shift, 0j
+        rigid, own, clarity = (turn - 1) * places[i] + shift, 0j, 0.0
         for attempt in range(3):
             _measure(before, after, places[i], rigid + own, sums)
             damping = 0.02 * (sums[XX] + sums[YY]) + 0.1 * noise
@@ -64,12 +64,12 @@ def follow_points(
             own += step
             if attempt == 0:
                 explained = (step.real * x + step.imag * y) / noise
-                clarities[i] = min(max((explained - 0.4) / 0.4, 0.0), 1.0)
-                if clarities[i] == 0:
-                    break
-        if own.real**2 + own.imag**2 < (WINDOW / 2) ** 2:
-            motions[i] = own * clarities[i]
-    return motions, clarities
+                clarity = min((explained - 0.22) / 0.13, 1.0)
+            if not clarity > 0:
+                break
+        if clarity > 0 and own.real**2 + own.imag**2 < (WINDOW / 2) ** 2:
+            motions[i] = own * clarity
+    return motions
 
 
 @kernel
@@ -113,7 +113,7 @@ def _similarity_step(sums: Floats, places: Array, noise: float) -> tuple[complex
     """Weighted least squares. A window that changed more than most (a lip, a hand) counts for less."""
     system = np.zeros((4, 5))
     for i in range(len(places)):
-        weight = 1 / (1 + (sums[i, MISFIT] / (2 * noise)) ** 2)
+        weight = 1 / (1 + (sums[i, MISFIT] / (1.2 * noise)) ** 4)
         x, y = places[i].real, places[i].imag
         by_x, by_y = (x, -y, 1.0, 0.0), (y, x, 0.0, 1.0)
         for row in range(4):

@@ -8,7 +8,9 @@ from mukam_live.tracking.motion import Motion
 
 CALM_RATE = 0.6
 """The share of the fit that is blended in each second, while it agrees with the flow."""
-AGREEMENT = 0.014
+MOVING_RATE = 1.8
+"""Added while the head moves: flow then drifts, and jitter does not show."""
+AGREEMENT = 0.010
 """In face sizes: the gap between fit and flow that the fit's own noise explains."""
 
 
@@ -24,11 +26,12 @@ class Smoother:
             self._drift[:] = 0
             return fitted
         self._count += 1
+        rate = CALM_RATE + MOVING_RATE * motion.head_clarity
         # A young track takes the plain mean of its fits.
-        calm = max(1 / (1 + (self._count - 1) * self._strength), min(1.0, CALM_RATE * elapsed / self._strength))
+        calm = max(1 / (1 + (self._count - 1) * self._strength), min(1.0, rate * elapsed / self._strength))
         turn, shift = 1 + (motion.turn - 1) * motion.head_clarity, motion.shift * motion.head_clarity
         self.points = carried(self.points, turn, shift, motion.own)
-        _blend(self.points, fitted, self._drift, motion.clarities, calm, AGREEMENT * size * self._strength**0.5)
+        _blend(self.points, fitted, self._drift, calm, AGREEMENT * size * self._strength**0.5)
         return self.points
 
 
@@ -42,15 +45,15 @@ def carried(points: Points, turn: complex, shift: complex, own: Array) -> Points
 
 
 @kernel
-def _blend(points: Points, fitted: Points, drift: Points, clarities: Array, calm: float, agreement: float) -> None:
-    """The blend quickens with a gap that lasts, with a gap that is large, and where a point is moving by itself."""
+def _blend(points: Points, fitted: Points, drift: Points, calm: float, agreement: float) -> None:
+    """The blend quickens with a gap that lasts, and with one that is large."""
     for i in range(len(points)):
         lasting = sudden = 0.0
         for axis in range(2):
             gap = fitted[i, axis] - points[i, axis]
-            drift[i, axis] += 0.3 * (gap - drift[i, axis])
+            drift[i, axis] += 0.25 * (gap - drift[i, axis])
             lasting, sudden = lasting + drift[i, axis] ** 2, sudden + gap**2
-        doubt = (lasting + (0.15 + clarities[i]) * sudden) / agreement**2
+        doubt = (lasting + 0.08 * sudden) / agreement**2
         share = calm + (1 - calm) * doubt**3 / (4 + doubt**3)
         for axis in range(2):
             points[i, axis] += share * (fitted[i, axis] - points[i, axis])

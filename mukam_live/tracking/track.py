@@ -45,7 +45,7 @@ class Track:
 
     def follow(self, fitter: Fitter, pixels: Pixels, elapsed: float) -> bool:
         """Move on to the next frame. False if the face is not there."""
-        motion = self._meter.measure(pixels, self.fit.points, elapsed)
+        motion = self._meter.measure(pixels, elapsed)
         start = carried(self.fit.points, motion.turn, motion.shift, motion.own)
         fit = fitter.refit(pixels, start)
         if fit.confidence < SURE or mean_distance(fit.points, start) > _FAR * self.place.size:
@@ -57,6 +57,7 @@ class Track:
         if not (fit.confidence >= HELD and is_plausible(place, pixels)):
             return False
         self.fit, self.place = fit, place
+        self._meter.settle(pixels, fit.points, elapsed)
         self.points = self._smoother.update(fit.points, motion, place.size, elapsed)
         self._velocity += (self._meter.velocity - self._velocity) * min(1.0, 6 * elapsed)
         self._portrait_age += elapsed
