@@ -11,6 +11,7 @@ from mukam_live.model_file.model import Model, save_model
 from mukam_live.outputs.paths import check_outputs, check_suffix
 from mukam_live.training.asm import FEATURES, train_asm
 from mukam_live.training.mukam.train import MOST_BACKGROUNDS, shrunk, train_mukam
+from mukam_live.training.paper import train_paper
 from mukam_live.training.placement import find_labelled_faces, learn_placement
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, required=True, metavar="MODEL.npz", help="where to write the model")
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
     parser.add_argument("--method", choices=("mukam", "asm"), default="mukam", help="asm trains in seconds")
+    parser.add_argument("--preset", choices=("live", "paper"), default="live", help="paper is MuKAM as published")
     parser.add_argument("--components", choices=FEATURES, help="how the ASM finds eyes, nose and mouth (default lbp)")
     parser.add_argument("--scheme", type=Path, metavar="FILE", help="names the contours, mirror pairs and face parts")
     parser.add_argument(
@@ -39,6 +41,9 @@ def run(arguments: Namespace) -> None:
         raise InputError("--effort must be from 0.01 to 10, and --seed 0 or more")
     if arguments.backgrounds if arguments.method == "asm" else arguments.components:
         raise InputError("--components is only for --method asm, and --backgrounds only for --method mukam")
+    tuned = arguments.method != "mukam" or arguments.backgrounds or arguments.cache or arguments.effort != 1
+    if arguments.preset == "paper" and tuned:
+        raise InputError("--preset paper takes no --method asm, --backgrounds, --cache or --effort")
     check_suffix(arguments.output, (".npz",))
     check_outputs([arguments.output], [], arguments.overwrite)
     dataset = _read(arguments)
@@ -62,6 +67,8 @@ def _read(arguments: Namespace) -> Dataset:
 
 
 def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
+    if arguments.preset == "paper":
+        return "paper", train_paper(dataset, arguments.seed)
     if arguments.method == "asm":
         return "asm", train_asm(dataset, arguments.seed, arguments.components or "lbp", arguments.effort)
     paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS] if arguments.backgrounds else []

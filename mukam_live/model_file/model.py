@@ -16,6 +16,7 @@ from mukam_live.finder import Detection
 from mukam_live.fitter import Fitter
 from mukam_live.model_file.archive import read_archive, shipped, write_archive
 from mukam_live.mukam.fitter import MukamFitter, MukamWeights
+from mukam_live.mukam.paper import PaperFitter, PaperWeights
 from mukam_live.scheme import Scheme
 from mukam_live.shape.similarity import transform
 
@@ -23,6 +24,7 @@ SHIPPED = "ibug68.npz"
 
 FITTERS: dict[str, tuple[type, Callable[[Any], Fitter]]] = {
     "mukam": (MukamWeights, MukamFitter),
+    "paper": (PaperWeights, PaperFitter),
     "asm": (AsmWeights, AsmFitter),
 }
 """For each kind of model, the type of its weights (which have a `shape`), and its fitter."""

@@ -17,8 +17,8 @@ from mukam_live.mukam.s2 import describe_scales
 from mukam_live.shape.similarity import align, invert, transform
 
 BOX = 150
-FACE = 110
-"""The mean shape's longer side. It leaves room for every chin, and puts the pupils 50 pixels apart as in the paper."""
+FACE = 112
+"""A face's width in its box. It leaves room for every chin, and puts the pupils about as far apart as the paper's."""
 MARGIN = 37
 CANVAS = BOX + 2 * MARGIN
 SCALES = 4

@@ -13,12 +13,13 @@ from mukam_live.features.crop import as_pixels
 from mukam_live.mukam.paper import PaperFitter, PaperWeights
 from mukam_live.mukam.paper.box import FACE
 from mukam_live.mukam.paper.fitter import evidence
-from mukam_live.shape.pdm import learn_shape_model
+from mukam_live.shape.pdm import ShapeModel, learn_shape_model
 from mukam_live.shape.similarity import align, transform
 from mukam_live.training.mkl import fit_platt
 from mukam_live.training.paper.faces import box_faces, covering_rois, found_start
 from mukam_live.training.paper.first_stage import learn_first_stage
 from mukam_live.training.paper.second_stage import learn_second_stage, select_candidates
+from mukam_live.training.placement import find_labelled_faces, learn_placement
 from mukam_live.training.workers import each
 
 S1_FACES, S2_FACES = 500, 2021
@@ -35,7 +36,7 @@ CHECK_PHOTOS = 100
 def train_paper(dataset: Dataset, seed: int = 0) -> PaperWeights:
     rng = np.random.default_rng(seed)
     photos, held_out = _split(dataset.photos, rng)
-    shape = learn_shape_model(np.array([photo.points for photo in dataset.photos]), FACE, MODES)
+    shape = _learn_shape(dataset.photos)
     faces = box_faces(photos, dataset.scheme, shape.mean, min(S2_FACES, BOXES_PER_PHOTO * len(photos)), rng)
     s1 = learn_first_stage(faces[:S1_FACES], covering_rois(np.array([face.points for face in faces])), rng)
     s2 = learn_second_stage(faces, select_candidates(faces, s1, rng), int(S2_EXAMPLES_PER_FACE * len(faces)), rng)
@@ -49,6 +50,13 @@ def _split(photos: Sequence[LabelledPhoto], rng: Generator) -> tuple[list[Labell
         raise DataError(f"the paper preset needs at least {FEWEST_PHOTOS} different photos, and has {len(names)}")
     held = set(rng.choice(names, np.clip(len(names) // 10, 1, CHECK_PHOTOS), replace=False))
     return [one for one in photos if photo_id(one) not in held], [one for one in photos if photo_id(one) in held]
+
+
+def _learn_shape(photos: Sequence[LabelledPhoto]) -> ShapeModel:
+    """In pixels of the box, which holds the whole face even if the scheme spans only a part of it."""
+    shapes = np.array([photo.points for photo in photos])
+    span = abs(learn_placement(learn_shape_model(shapes, 1, 1).mean, find_labelled_faces(photos)).turn)
+    return learn_shape_model(shapes, FACE * min(span, 1), MODES)
 
 
 def _learn_face_check(weights: PaperWeights, photos: Sequence[LabelledPhoto], rng: Generator) -> Floats:

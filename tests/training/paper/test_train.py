@@ -6,14 +6,17 @@ import cv2
 import numpy as np
 import pytest
 
-from mukam_live.datasets import Dataset, LabelledPhoto, read_grey
+from mukam_live.cli import main
+from mukam_live.datasets import LabelledPhoto, read_dataset, read_grey
 from mukam_live.errors import DataError, ModelError
 from mukam_live.features.crop import as_pixels
 from mukam_live.media.sample import sample_image
 from mukam_live.model_file.archive import read_archive, write_archive
+from mukam_live.model_file.model import load_model
 from mukam_live.model_file.weights import flatten
 from mukam_live.mukam.paper import PaperFitter, PaperWeights
 from mukam_live.scheme import Scheme
+from mukam_live.tracking import Tracker
 from mukam_live.training.paper import train_paper
 from mukam_live.training.paper.faces import box_faces, covering_rois, found_start
 from mukam_live.training.paper.first_stage import sample_places
@@ -29,21 +32,45 @@ def warped_portrait(rng):
 
 
 @pytest.fixture(scope="module")
-def dataset(tmp_path_factory):
-    folder, rng, photos = tmp_path_factory.mktemp("photos"), np.random.default_rng(0), []
-    for name in "abcdefg":
+def folder(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("photos"), np.random.default_rng(0)
+    for name in "abcdefghij":
         image, points = warped_portrait(rng)
         cv2.imwrite(str(folder / f"{name}.png"), image)
-        photos.append(LabelledPhoto(folder / f"{name}.png", points))
-    return Dataset(tuple(photos), SCHEME, 0)
+        rows = "".join(f"{x} {y}\n" for x, y in points + 1)
+        (folder / f"{name}.pts").write_text(f"version: 1\nn_points: 5\n{{\n{rows}}}\n")
+    return folder
 
 
 @pytest.fixture(scope="module")
-def weights(dataset, tmp_path_factory):
-    """As they come back from a file. Without a mirror table, since the portrait is not symmetric."""
-    path = tmp_path_factory.mktemp("model") / "paper.npz"
-    write_archive(path, "paper", train_paper(replace(dataset, scheme=Scheme("bare", 5))), {})
-    return read_archive(path).unpack(PaperWeights)
+def dataset(folder):
+    return read_dataset([folder])
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    assert not main(["train", str(folder), "--preset", "paper", "--output", str(folder / "paper.npz")])
+    return folder / "paper.npz"
+
+
+@pytest.fixture(scope="module")
+def weights(model):
+    return load_model(model).weights
+
+
+def test_the_tracker_follows_a_face_with_it_and_lets_go(model):
+    tracker, image = Tracker(model, smoothing=0), sample_image(0)
+    for frame in range(5):
+        (face,) = tracker.update(np.roll(image, 6 * frame, 1), frame / 30)
+        assert face.id == 0
+        np.testing.assert_allclose(face.points - (6 * frame, 0), EYES_NOSE_MOUTH, atol=2.5)
+    assert tracker.update(np.full_like(image, 90), 0.2) == []
+
+
+@pytest.mark.parametrize("option", [["--method", "asm"], ["--effort", "2"], ["--backgrounds", "."], ["--cache", "."]])
+def test_options_that_the_preset_would_ignore_are_refused(option, folder, tmp_path, capsys):
+    assert main(["train", str(folder), "--preset", "paper", "--output", str(tmp_path / "m.npz"), *option]) == 1
+    assert "--preset paper takes no" in capsys.readouterr().err
 
 
 def test_it_fits_unseen_pictures_from_rough_starts(weights):
@@ -77,8 +104,12 @@ def test_inspection_has_each_best_candidate_on_its_landmark_and_in_its_roi(weigh
     assert seen.responses.ndim == 3
 
 
+def test_the_box_is_sized_by_the_face_and_not_by_the_scheme(weights):
+    assert np.hypot(*(weights.shape.mean[1] - weights.shape.mean[0])) == pytest.approx(50, abs=7)
+
+
 def test_a_seed_gives_one_model(dataset, weights):
-    again = train_paper(replace(dataset, scheme=Scheme("bare", 5)))
+    again = train_paper(dataset)
     for (name, first), (_, second) in zip(flatten(weights, ""), flatten(again, ""), strict=True):
         np.testing.assert_array_equal(first, second, name)
 
