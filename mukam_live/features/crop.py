@@ -47,7 +47,7 @@ def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Fl
     row = np.empty(count, np.float32)
     zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
     stride, last = width * channels, pixels.size - _WORD
-    lattice_step = round(np.sqrt(max(2 * taps - 1, 1)))
+    lattice_step = int(np.sqrt(2 * taps - 1) + 1e-3)
     for y in range(rows):
         for tap in range(taps):
             within = complex(tap + 0.5, tap * lattice_step % taps + 0.5) * (1 / taps) - (0.5 + 0.5j)
