@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", type=Path, help="folders or files of photos labelled with iBUG's 68 points")
     parser.add_argument("--rooms", nargs="+", type=Path, required=True, help="folders of photos with nobody in them")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="where to write the finder")
-    parser.add_argument("--steps", type=int, default=30000, help="how long to train (default: %(default)s)")
+    parser.add_argument("--steps", type=int, default=32000, help="how long to train (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="for every random choice (default: %(default)s)")
     parser.add_argument("--credit", default="", help="the data's sources and terms, to keep in the file")
 

@@ -29,8 +29,8 @@ class Effort(NamedTuple):
 
 
 _PROPOSER_SAY = 0.6
-THOROUGH = Effort(-2.2, 0.5, (-5.5, -4.0, -3.0, -2.0))
-QUICK = Effort(-0.8, 0.12, (-3.5, -2.7, -2.2, -1.8))
+THOROUGH = Effort(-2.2, 0.5, (-5.5, -4.0, -3.0, -2.2))
+QUICK = Effort(-0.6, 0.12, (-3.5, -2.7, -2.2, -1.8))
 
 
 class Finder:

@@ -50,9 +50,8 @@ def cut_head(grey: Image, points: Points, mean: Points) -> Head:
 class SceneMaker:
     def __init__(self, heads: Sequence[Head], mean: Points, rooms: Sequence[Image], rng: Generator) -> None:
         self._heads, self._mean, self._rooms, self._rng = heads, mean, rooms, rng
-        self._shapes = np.array([head.shape for head in heads])
         # Turned and tilted heads are rare in photos, and far from the mean shape.
-        rarity = np.minimum(abs(self._shapes - mean @ np.array([1, 1j])).mean(1), 0.12) + 0.01
+        rarity = np.array([min(abs(head.shape - mean @ np.array([1, 1j])).mean(), 0.1) for head in heads]) + 0.01
         self._shares = np.cumsum(rarity) / rarity.sum()
 
     def face(self) -> Scene:
@@ -91,10 +90,6 @@ class SceneMaker:
     def _head(self) -> Head:
         return self._heads[int(np.searchsorted(self._shares[:-1], self._rng.random()))]
 
-    def _look_alike(self, head: Head) -> Head:
-        others = self._rng.integers(len(self._heads), size=60)
-        return self._heads[others[abs(self._shapes[others] - head.shape).sum(1).argmin()]]
-
     def _any_room(self) -> Image:
         return self._rooms[int(self._rng.integers(len(self._rooms)))]
 
@@ -112,24 +107,23 @@ class SceneMaker:
     def _pose(self, head: Head, turn: complex, side: int) -> tuple[Image, complex, complex]:
         """Stretch the head, turn it as if it were a dome, shade it, and set it in a room."""
         rng = self._rng
-        stretch, bulge = complex(*rng.normal(0, 0.05, 2)), complex(*rng.normal(0, (0.07, 0.06)).clip(-0.14, 0.14))
+        stretch, bulge = complex(*rng.normal(0, 0.04, 2)), complex(*rng.normal(0, (0.07, 0.06)).clip(-0.14, 0.14))
 
         def moves(places: Array) -> Array:
             return stretch * places.conj() + bulge * np.exp(-((places.real / 0.4) ** 2) - (places.imag / 0.55) ** 2)
 
+        def spread(knots: Array) -> Array:
+            return cv2.resize(knots.astype(np.float32), (side, side))
+
         places = _GRID * (side / turn)
-        wobble = cv2.GaussianBlur(rng.normal(0, 0.07, (_KNOTS, _KNOTS, 2)), (0, 0), 1.0) @ np.array([1, 1j])
-        grey = _remap(head, places + moves(places) + wobble, side)
-        if rng.random() < 0.3:  # A new person: part one head, part another in the same pose.
-            share = np.clip(rng.uniform(0.1, 0.5) + (places * complex(*rng.normal(0, 1, 2))).real, 0, 1)
-            grey += _spread(share, side) * (_remap(self._look_alike(head), places + moves(places), side) - grey)
-        if rng.random() < 0.25:  # Wrinkles, shine and dappled light.
-            grey *= _spread(1 + rng.normal(0, rng.uniform(0.03, 0.15), (int(rng.integers(16, 60)),) * 2), side)
+        source = head.centre + head.turn * (places + moves(places))
+        x, y = spread(source.real), spread(source.imag)
+        grey = cv2.remap(head.grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
         outward = np.hypot(places.real / 0.6, (places.imag + 0.15) / 0.8)
         if rng.random() < 0.35:
-            grey += _spread(np.clip(6 * (outward - 1), 0, 1), side) * (self._room((side, side)) - grey)
+            grey += spread(np.clip(6 * (outward - 1), 0, 1)) * (self._room((side, side)) - grey)
         if rng.random() < 0.6:
-            grey *= _spread(_shade(places, outward, rng), side)
+            grey *= spread(_shade(places, outward, rng))
         shape = head.shape
         for _ in range(4):  # The map runs from the new picture to the old one; labels need its inverse.
             shape = head.shape - moves(shape)
@@ -143,20 +137,7 @@ class SceneMaker:
     def _film(self, grey: Image, width: float) -> Pixels:
         if self._rng.random() < 0.8:
             grey = degrade(grey, width * self._rng.uniform(1, 2.5), self._rng)
-        if self._rng.random() < 0.2:  # A webcam in the dark.
-            noise = self._rng.standard_normal(grey.shape, np.float32) * self._rng.uniform(0.05, 0.3) * float(grey.std())
-            grey = np.clip(grey + noise + 0.5, 0, 255).astype(np.uint8)
         return as_pixels(grey)
-
-
-def _spread(knots: Array, side: int) -> Array:
-    return cv2.resize(knots.astype(np.float32), (side, side))
-
-
-def _remap(head: Head, places: Array, side: int) -> Array:
-    source = head.centre + head.turn * places
-    x, y = _spread(source.real, side), _spread(source.imag, side)
-    return cv2.remap(head.grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
 
 
 def _shade(places: Array, outward: Array, rng: Generator) -> Array:

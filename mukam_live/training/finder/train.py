@@ -21,8 +21,8 @@ from mukam_live.training.finder.scenes import Scene, SceneMaker, cut_head
 from mukam_live.training.network import learning_rate
 
 _PROPOSER = (LayerPlan(4, 2, 16), LayerPlan(3, 2, 32), LayerPlan(3, 1, 32)), 12.0
-_JUDGE = (LayerPlan(4, 2, 16), LayerPlan(3, 2, 32), LayerPlan(3, 2, 64), LayerPlan(3, 1, 128)), 20.0
-_PROFILE = 0.23
+_JUDGE = (LayerPlan(4, 2, 16), LayerPlan(3, 2, 32), LayerPlan(3, 2, 64), LayerPlan(3, 1, 96)), 21.0
+_PROFILE = 0.2
 """A shape this far from the mean, in face widths, is in full profile, and its labels say little of its size."""
 
 
@@ -53,10 +53,10 @@ def train_finder(
         faces.extend(maker.face() for _ in range(3))
         _collect_decoys(maker.clutter(), weights, proposer, judge, rng)
         rate = learning_rate(1, step / steps)
-        scenes = [faces[index] for index in rng.integers(len(faces), size=72)]
+        scenes = [faces[index] for index in rng.integers(len(faces), size=96)]
         latest = (
             proposer.study(scenes, *_grid_errors(scenes, weights.proposer, rng), 4e-3 * rate),
-            judge.study(scenes, *_proposal_errors(len(scenes), rng), 2e-3 * rate),
+            judge.study(scenes[:56], *_proposal_errors(56, rng), 2e-3 * rate),
         )
         losses += 0.01 * (latest - losses)
     return FinderWeights(proposer.learner.network(), judge.learner.network())
@@ -66,7 +66,7 @@ def _grid_errors(scenes: list[Scene], proposer: Network, rng: Generator) -> tupl
     """How a face lies in the nearest upright window of a tile, with a little to spare."""
     x, y, size = rng.uniform(-0.55, 0.55, (3, len(scenes)))
     rolls = np.angle([scene.turn for scene in scenes])
-    return (x + 1j * y) * (proposer.stride / proposer.face_width), (1.1 * size - 0.05) * np.log(SIZE_STEP) + 1j * rolls
+    return (x + 1j * y) * (proposer.stride / proposer.face_width), size * np.log(SIZE_STEP) + 1j * rolls
 
 
 def _proposal_errors(count: int, rng: Generator) -> tuple[Array, Array]:
