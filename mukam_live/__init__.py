@@ -9,21 +9,28 @@ if TYPE_CHECKING:
     from mukam_live.app import Key, Summary, View, run
     from mukam_live.media import Frame, Source, open_source
     from mukam_live.outputs import Exporter, Recorder, Sink
+    from mukam_live.outputs.opentrack import OpentrackSender
+    from mukam_live.outputs.osc import OscSender
     from mukam_live.overlay import Canvas, draw
-    from mukam_live.results import Face
+    from mukam_live.results import Event, Expression, Face, Pose
     from mukam_live.tracking import Tracker
 
 __all__ = [
     "Canvas",
     "DataError",
+    "Event",
     "Exporter",
+    "Expression",
     "Face",
     "Frame",
     "InputError",
     "Key",
     "ModelError",
     "MukamError",
+    "OpentrackSender",
+    "OscSender",
     "OutputError",
+    "Pose",
     "Recorder",
     "Sink",
     "Source",
@@ -41,8 +48,10 @@ _HOMES = {
     "app": ("Key", "Summary", "View", "run"),
     "media": ("Frame", "Source", "open_source"),
     "outputs": ("Exporter", "Recorder", "Sink"),
+    "outputs.opentrack": ("OpentrackSender",),
+    "outputs.osc": ("OscSender",),
     "overlay": ("Canvas", "draw"),
-    "results": ("Face",),
+    "results": ("Event", "Expression", "Face", "Pose"),
     "tracking": ("Tracker",),
 }
 

@@ -1,11 +1,13 @@
 """What the window, snapshots and recordings show."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from mukam_live.arrays import Image
 from mukam_live.media import Frame
 from mukam_live.overlay import draw
+from mukam_live.overlay.signals import EventTrail
 from mukam_live.results import Face
 
 
@@ -24,11 +26,16 @@ class View:
 
     def update(self, frame: Frame, faces: Sequence[Face]) -> None:
         """Called once for every tracked frame, before `picture`."""
+        self._trail.update(frame.seconds, faces)
 
     def picture(self, frame: Frame, faces: Sequence[Face], mirrored: bool) -> Image:
         """Called any number of times for a frame. Only a camera's window asks for it mirrored."""
-        return draw(frame.image, faces, mirrored=mirrored)
+        return draw(frame.image, self._trail.on(faces), mirrored=mirrored)
 
     def keys(self) -> Mapping[str, Key]:
         """More keys for the window, by lower-case character."""
         return {}
+
+    @cached_property
+    def _trail(self) -> EventTrail:
+        return EventTrail()

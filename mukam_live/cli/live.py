@@ -3,10 +3,12 @@
 import argparse
 import logging
 import re
+from contextlib import ExitStack
 
 import cv2
 
 import mukam_live
+from mukam_live.cli.hci_options import add_hci_arguments, check_scheme, hci_settings
 from mukam_live.cli.tracker_options import add_tracker_arguments, announce_compiling, tracker_settings
 from mukam_live.media import Source, open_source
 from mukam_live.media.camera import list_cameras
@@ -34,15 +36,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--export", metavar="OUT", help="results as .csv or .jsonl; - is JSON Lines on standard output"
     )
     outputs.add_argument("--overwrite", action="store_true", help="replace existing outputs")
+    add_hci_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     cv2.setNumThreads(1)  # Its idle threads would spin on the cores that we leave to others.
     settings = tracker_settings(arguments)
-    with announce_compiling(), _open(arguments) as source:
+    with announce_compiling(), ExitStack() as stack:
+        extras = hci_settings(arguments, stack)
+        source = stack.enter_context(_open(arguments))
+        tracker = mukam_live.Tracker(**settings)
+        check_scheme(arguments, tracker)
         mukam_live.run(
             source,
-            tracker=mukam_live.Tracker(**settings),
+            tracker=tracker,
             window=not arguments.no_window,
             record=arguments.record,
             record_raw=arguments.record_raw,
@@ -50,13 +57,15 @@ def run(arguments: argparse.Namespace) -> None:
             overwrite=arguments.overwrite,
             settings=settings,
             progress=True,
+            **extras,
         )
 
 
 def _open(arguments: argparse.Namespace) -> Source:
     """The sample stands in for a missing camera, but never where it could be taken for the user's own data."""
     asked = (arguments.source, arguments.camera, arguments.record, arguments.record_raw, arguments.export)
-    if all(value is None for value in asked) and not list_cameras():
+    steers = arguments.osc or arguments.opentrack or arguments.mouse
+    if all(value is None for value in asked) and not steers and not list_cameras():
         log.warning("there is no camera, so this is the sample clip")
         return open_source("sample")
     return open_source(arguments.source, camera=arguments.camera, size=arguments.size, fps=arguments.fps)

@@ -16,12 +16,13 @@ def add_tracker_arguments(parser: argparse.ArgumentParser) -> None:
         "--smoothing", type=float, default=1.0, metavar="AMOUNT", help="0 reports each frame's own fit (default 1)"
     )
     group.add_argument("--model", type=Path, metavar="MODEL.npz", help="a model to use in place of the shipped one")
+    group.add_argument("--fov", type=float, metavar="DEGREES", help="the camera's diagonal field of view, for the pose")
 
 
 def tracker_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `Tracker`."""
     model = str(arguments.model.absolute()) if arguments.model else None
-    return {"model": model, "max_faces": arguments.faces, "smoothing": arguments.smoothing}
+    return {"model": model, "max_faces": arguments.faces, "smoothing": arguments.smoothing, "fov": arguments.fov}
 
 
 def announce_compiling() -> AbstractContextManager[None]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from mukam_live.media import Frame, Source
-from mukam_live.results import Face
+from mukam_live.results import Face, Measures
 from mukam_live.scheme import Scheme
 
 
@@ -28,12 +28,33 @@ class Block(NamedTuple):
 def face_blocks(scheme: Scheme) -> list[Block]:
     """The CSV columns after OpenFace's first five."""
     coordinates = [f"{axis}_{point}" for axis in "xy" for point in range(scheme.size)]
-    return [Block(coordinates, "%.1f", lambda face: face.points.T.ravel().tolist())]
+    ratios = [f"{name}_ratio" for name in Measures._fields]
+    return [
+        Block(("pose_Tx", "pose_Ty", "pose_Tz"), "%.1f", lambda face: face.pose and face.pose[3:6]),
+        Block(("pose_Rx", "pose_Ry", "pose_Rz"), "%.3f", lambda face: face.pose and face.pose.xyz_radians),
+        Block(coordinates, "%.1f", lambda face: face.points.T.ravel().tolist()),
+        Block(("yaw", "pitch", "roll"), "%.2f", lambda face: face.pose and face.pose[:3]),
+        Block(Measures._fields, "%.3f", lambda face: face.expression and face.expression[:5]),
+        Block(ratios, "%.4f", lambda face: face.expression and face.expression.ratios),
+        Block(("events",), "%s", lambda face: [" ".join(event.kind for event in face.events or ())]),
+    ]
 
 
 def face_fields(face: Face) -> dict[str, Any]:
     """The JSON fields after the first five."""
-    return {"points": face.points.round(3).tolist(), "point_confidence": face.point_confidence.round(2).tolist()}
+    return {
+        "points": face.points.round(3).tolist(),
+        "point_confidence": face.point_confidence.round(2).tolist(),
+        "pose": face.pose and _rounded(face.pose, 6, 2),
+        "expression": face.expression and _rounded(face.expression, 5, 3),
+        "ratios": face.expression and _rounded(face.expression.ratios, 5, 4),
+        "events": face.events and [event.kind for event in face.events],
+    }
+
+
+def _rounded(numbers: Any, count: int, decimals: int) -> dict[str, float]:
+    """The first fields of a named tuple."""
+    return {name: round(number, decimals) for name, number in zip(numbers._fields[:count], numbers, strict=False)}
 
 
 class CsvRows:

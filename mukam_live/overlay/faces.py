@@ -7,6 +7,7 @@ import numpy as np
 
 from mukam_live.arrays import Array, Image
 from mukam_live.overlay.canvas import Canvas, Colour
+from mukam_live.overlay.signals import axes, meters
 from mukam_live.results import Face
 from mukam_live.scheme import Scheme
 
@@ -28,7 +29,7 @@ def contours(canvas: Canvas, face: Face) -> None:
         canvas.dots(face.points[loose], face_colour(face), width + 0.5)
 
 
-LAYERS: tuple[Layer, ...] = (contours,)
+LAYERS: tuple[Layer, ...] = (contours, axes, meters)
 
 
 def draw(image: Image, faces: Iterable[Face], *, mirrored: bool = False, layers: Sequence[Layer] = LAYERS) -> Image:

@@ -8,6 +8,7 @@ import cv2
 from mukam_live.arrays import Pixels, Points
 from mukam_live.fitter import Fit, Fitter
 from mukam_live.shape.similarity import align, mean_distance, transform
+from mukam_live.signals import SignalReader
 from mukam_live.tracking.motion import MotionMeter
 from mukam_live.tracking.smoothing import Smoother, carried
 
@@ -37,6 +38,7 @@ class Track:
         self.id, self.fit, self.points = face_id, fit, fit.points
         self.place = Place(unit_mean, fit.points)
         self.seconds_lost = 0.0
+        self.signals: SignalReader | None = None
         self._unit_mean = unit_mean
         self._meter = MotionMeter(unit_mean, pixels, fit.points)
         self._smoother = Smoother(fit.points, smoothing)

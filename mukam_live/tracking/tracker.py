@@ -15,6 +15,7 @@ from mukam_live.fitter import Fit
 from mukam_live.model_file.finder import load_finder
 from mukam_live.model_file.model import load_model
 from mukam_live.results import Face, Inspection
+from mukam_live.signals import SignalReader, anatomy_of
 from mukam_live.tracking.confirmation import confirm
 from mukam_live.tracking.track import Track
 
@@ -30,19 +31,24 @@ class Tracker:
     """Follows faces through a video, or finds them in photos. Give each thread its own.
 
     `model` is the path of a model file; None is the shipped 68-point model. `smoothing` is the strength with which
-    points are steadied; 0 reports each frame's own fit.
+    points are steadied; 0 reports each frame's own fit. `fov` is the camera's field of view across the diagonal, in
+    degrees; without it, a pose's angles are against the line of sight.
     """
 
-    def __init__(self, model: str | Path | None = None, max_faces: int = 1, smoothing: float = 1.0) -> None:
+    def __init__(
+        self, model: str | Path | None = None, max_faces: int = 1, smoothing: float = 1.0, fov: float | None = None
+    ) -> None:
         if not isinstance(max_faces, int | np.integer) or not 1 <= max_faces <= MOST_FACES:
             raise InputError(f"max_faces must be a whole number from 1 to {MOST_FACES}, not {max_faces!r}")
         if not isinstance(smoothing, _NUMBERS) or not 0 <= smoothing <= 100:
             raise InputError(f"smoothing must be a number from 0 to 100, not {smoothing!r}")
-        self._max_faces, self._smoothing = int(max_faces), float(smoothing)
+        if fov is not None and not (isinstance(fov, _NUMBERS) and 1 <= fov <= 170):
+            raise InputError(f"fov must be a number of degrees from 1 to 170, not {fov!r}")
+        self._max_faces, self._smoothing, self._fov = int(max_faces), float(smoothing), fov and float(fov)
         self._model = load_model(model)
         self.scheme, self.model_hash = self._model.scheme, self._model.sha256
         self._fitter, self._unit_mean = self._model.fitter(), self._model.unit_mean
-        self._finder = Finder(load_finder())
+        self._finder, self._anatomy = Finder(load_finder()), anatomy_of(self.scheme)
         self.reset()
 
     def reset(self) -> None:
@@ -74,13 +80,13 @@ class Tracker:
                 pixels, self._finder.search(pixels) if full else self._finder.search_part(pixels, self._search_step)
             )
         self._tracks.sort(key=lambda track: track.id)
-        return [self._face(track.id, track.points, track.fit) for track in self._tracks]
+        return [self._face(pixels, track.id, track.points, track.fit, track.signals, elapsed) for track in self._tracks]
 
     def locate(self, image: Image) -> list[Face]:
         """Every face in a photo, largest first. It neither uses nor changes what `update` knows."""
         pixels = as_pixels(image)
         fits = confirm(self._model, self._fitter, pixels, self._finder.search(pixels), [])
-        return [self._face(number, fit.points, fit) for number, fit in enumerate(fits)]
+        return [self._face(pixels, number, fit.points, fit, self._reader()) for number, fit in enumerate(fits)]
 
     def inspect(self, image: Image, face: Face) -> Inspection:
         """What the fitter sees around a face of this image, and how long its stages take."""
@@ -101,13 +107,21 @@ class Tracker:
         pairs = [(old.unlikeness(new), old, new) for old in self._lost for new in found]
         for unlikeness, old, new in sorted(pairs, key=lambda pair: pair[0]):
             if unlikeness < 1 and old in self._lost and new in found and len(self._tracks) < self._max_faces:
-                new.id = old.id
+                new.id, new.signals = old.id, old.signals
+                if new.signals:
+                    new.signals.interrupt()
                 self._lost.remove(old)
                 found.remove(new)
                 self._tracks.append(new)
         for new in found[: self._max_faces - len(self._tracks)]:
-            new.id, self._next_id = self._next_id, self._next_id + 1
+            new.id, new.signals, self._next_id = self._next_id, self._reader(), self._next_id + 1
             self._tracks.append(new)
 
-    def _face(self, face_id: int, points: Points, fit: Fit) -> Face:
-        return Face(face_id, points, fit.confidence, fit.point_confidence, self.scheme)
+    def _reader(self) -> SignalReader | None:
+        return SignalReader(self._anatomy, self._fov) if self._anatomy else None
+
+    def _face(
+        self, pixels: Pixels, face_id: int, points: Points, fit: Fit, reader: SignalReader | None, elapsed: float = 0.0
+    ) -> Face:
+        signals = reader.read(pixels, points, fit, self._seconds, elapsed) if reader else (None, None, None)
+        return Face(face_id, points, fit.confidence, fit.point_confidence, self.scheme, *signals)
