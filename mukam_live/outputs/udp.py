@@ -3,7 +3,7 @@
 import logging
 import re
 import socket
-from typing import Self
+from typing import Any, Self
 
 from mukam_live.errors import InputError, OutputError
 
@@ -27,10 +27,11 @@ class UdpSender:
         host, port = parse_address(address)
         try:
             # IPv4 first: most receivers listen on nothing else, and "localhost" names both.
-            family, _, _, _, self._address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+            family, _, _, _, target = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
             self._socket = socket.socket(family, socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise OutputError(f"cannot send to {host}: {error}") from None
+        self._address: tuple[Any, ...] = target
         self._socket.setblocking(False)
         self._warned = False
 
