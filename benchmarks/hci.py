@@ -1,6 +1,6 @@
 """Measure the signals: blinks, false events, pose jitter, cross-talk and cost.
 
-    python benchmarks/hci.py [--data DIR]
+    python benchmarks/hci.py [TASK ...] [--data DIR]
 
 Prints one JSON object. The yardstick's `blinks` and `pose` tasks give the figures that are compared with the peers.
 """
@@ -19,6 +19,7 @@ import yardstick
 
 from mukam_live import Tracker
 from mukam_live.signals import SignalReader
+from mukam_live.training.expressions import shut_eye
 
 TUNED_ON = 5
 """Thresholds were chosen on the blink clips of people 1 to 5."""
@@ -88,6 +89,23 @@ def imm_photos(tracker, data):
     return {photo: dict(zip(names, mean, strict=True)) for photo, mean in means.items()}
 
 
+def staged_eyes(tracker, data):
+    """On each IMM person's neutral photo, lids are warped shut for 0.4 s, or an eye is covered. What fires?"""
+    fired = {name: Counter() for name in ("both_shut", "left_shut", "right_shut", "left_covered")}
+    for photo in sorted((data / "imm").glob("*-1?.jpg")):
+        grey = cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE)
+        points = tracker.locate(grey)[0].points
+        left, right = (tracker.scheme.parts[eye] for eye in ("left_eye", "right_eye"))
+        wink = shut_eye(grey, points, left, 1)
+        centre, radius = points[list(left)].mean(0).astype(int).tolist(), int(np.ptp(points[36:46, 0]) / 4)
+        covered = cv2.circle(grey.copy(), centre, radius, int(grey[centre[1] + radius, centre[0]]), cv2.FILLED)
+        pictures = shut_eye(*wink, right, 1)[0], wink[0], shut_eye(grey, points, right, 1)[0], covered
+        for counts, picture in zip(fired.values(), pictures, strict=True):
+            faces = follow(tracker, [grey] * 24 + [picture] * 12 + [grey] * 6)
+            counts["+".join(event.kind for face in faces if face for event in face.events) or "nothing"] += 1
+    return {name: dict(counts) for name, counts in fired.items()}
+
+
 def read_photo(tracker, image):
     """What the tracker hands to the signals for this photo's face."""
     with mock.patch.object(SignalReader, "read", autospec=True, side_effect=SignalReader.read) as read:
@@ -112,7 +130,7 @@ def microseconds(tracker, data):
 
 
 def main():
-    tasks = {task.__name__: task for task in (blink_clips, staged_heads, imm_photos, microseconds)}
+    tasks = {task.__name__: task for task in (blink_clips, staged_heads, imm_photos, staged_eyes, microseconds)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tasks", nargs="*", help=f"any of {', '.join(tasks)} (default: all)")
     parser.add_argument("--data", type=Path, default=os.environ.get("MUKAM_DATA"), help="default: $MUKAM_DATA")

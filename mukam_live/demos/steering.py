@@ -13,7 +13,7 @@ FARTHEST = 1500
 CLICKS = {"mouth_open", "brow_raise", "wink_left", "wink_right", "long_blink"}
 _SLACK = 5
 """The cursor trails the head's aim by this much, so that a tremor leaves it alone."""
-_SETTLE_SECONDS, _LONGEST_GESTURE = 0.12, 3.0
+_SETTLE_SECONDS, _LONGEST_GESTURE = 0.12, 2.0
 
 
 class Step(NamedTuple):
@@ -44,7 +44,7 @@ class Steering:
             return Step()
 
         left_eye, right_eye, mouth_open, _, brow_raise, _ = face.expression
-        if min(left_eye, right_eye) > 0.6 and max(mouth_open, brow_raise) < 0.2:
+        if min(left_eye, right_eye) > 0.5 and max(mouth_open, brow_raise) < 0.25:
             self._calm_at = seconds
         elif seconds - self._calm_at < _LONGEST_GESTURE:
             self._gesture_at = seconds
