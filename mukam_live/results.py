@@ -106,10 +106,10 @@ class Face:
     """This frame's. Like `pose` and `expression`, None if the scheme cannot give them."""
 
     def __post_init__(self) -> None:
+        fields = self.__dict__
         for name in ("points", "point_confidence"):
-            owned = np.array(getattr(self, name), np.float64)
-            owned.flags.writeable = False
-            object.__setattr__(self, name, owned)
+            fields[name] = owned = np.array(fields[name], np.float64)
+            owned.setflags(False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,10 +24,10 @@ class Eyes:
         self._usual: tuple[float, float] | None = None
         self._shut_for = 0.0
 
-    def update(self, left: float, right: float, openness: float, may_wink: bool, elapsed: float) -> EventKind | None:
-        """`left` and `right` are from `calibrate`, and `openness` is the mean of the calibrated eyes."""
-        usual_left, usual_right = self._usual or (left, right)
-        left, right = left - usual_left, right - usual_right
+    def update(self, shut: tuple[float, float], openness: float, may_wink: bool, elapsed: float) -> EventKind | None:
+        """`shut` is from `calibrate`, and `openness` is the mean of the calibrated eyes."""
+        usual_left, usual_right = self._usual or shut
+        left, right = shut[0] - usual_left, shut[1] - usual_right
         both, apart = (left + right) / 2, abs(left - right)
         is_one = may_wink and apart > _WINK_APART and -_OPEN < both - apart / 2 < _OPEN
         if is_one or both > (_OPEN if self._shut_for else _SHUT + 2 * self._noise):
@@ -39,8 +39,10 @@ class Eyes:
             kind = self._while_shut(left, right, is_one, openness)
             self._told = kind or self._told
             return kind
-        self._noise += (max(-both, 0.0) - self._noise) * elapsed / 2  # Only noise opens an open eye further.
-        share = min(1.0, elapsed / (0.15 if both < 0 else 0.8))
+        self._noise += (
+            ((-both if both < 0 else 0.0) - self._noise) * elapsed / 2
+        )  # Only noise opens an open eye further.
+        share = elapsed / (elapsed + (0.12 if both < 0 else 0.8))
         self._usual = usual_left + share * left, usual_right + share * right
         was_shut, self._shut_for = self._shut_for, 0.0
         return "blink" if was_shut and self._deepest else None
@@ -97,13 +99,15 @@ class Swings:
     def update(self, angle: float, other_reach: float, elapsed: float) -> EventKind | None:
         """`other_reach` is the other axis's `reach`: how far it has lately swung."""
         leak = self._degrees * elapsed  # A slow drift never adds up to a swing.
-        high = self._high = max(angle, self._high - leak)
-        low = self._low = min(angle, self._low + leak)
+        high = self._high = angle if angle > self._high - leak else self._high - leak
+        low = self._low = angle if angle < self._low + leak else self._low + leak
         self._waited += elapsed
         if self._count and self._waited > _SWING_SECONDS:
             self._direction = self._count = 0
             high = low = self._high = self._low = angle
         self.reach = high - low
+        if self.reach <= self._degrees:
+            return None
         least = max(self._degrees, 0.5 * self.reach)
         if self._direction >= 0 and high - angle > least:
             self._direction, self._low = -1, angle

@@ -28,15 +28,15 @@ _SURE = 0.6
 
 
 @kernel
-def measure(shape: Array, gauges: Array, span: int, other: int, confidences: Array, ratios: Array, seen: Array) -> None:
-    """Each gauge's length over the distance between two points, and whether its points are seen."""
+def measure(shape: Array, gauges: Array, corners: Array, confidences: Array, ratios: Array, seen: Array) -> None:
+    """Each gauge's length over the span of the outer eye corners, and whether its points are seen."""
     for k in range(MEASURES):
         length = confidence = count = 0.0
         for i in range(len(shape)):
             if gauges[k, i, 0] or gauges[k, i, 1]:
                 length += gauges[k, i, 0] * shape[i, 0] + gauges[k, i, 1] * shape[i, 1]
                 confidence, count = confidence + confidences[i], count + 1
-        ratios[k] = max(length / (shape[span, 0] - shape[other, 0]), 0.0)
+        ratios[k] = max(length / (shape[corners[LEFT_EYE, 1], 0] - shape[corners[RIGHT_EYE, 0], 0]), 0.0)
         seen[k] = confidence > _SURE * count
 
 
@@ -58,12 +58,13 @@ def _shutting(row: Array) -> tuple[float, float]:
 
 @kernel
 def calibrate(
-    ratios: Array, seen: Array, neutral: Array, turn: float, age: float, elapsed: float, state: Array
-) -> tuple[float, float]:
+    ratios: Array, seen: Array, neutral: Array, yaw: float, pitch: float, age: float, elapsed: float, state: Array
+) -> tuple[tuple[float, float], bool]:
     """Learn the baselines, and set the values. With no time elapsed, the baselines are an average face's.
 
-    Returns how shut each eye is, uncalibrated: a log, of which only changes have meaning.
+    Returns how shut each eye is, as an uncalibrated log of which only changes have meaning, and whether both are seen.
     """
+    turn = math.sqrt(yaw * yaw + pitch * pitch)
     for k in range(CHANNELS):
         lead = k if k < MEASURES else k - LEFT_IRIS  # An iris is neutral when its lids are.
         state[READING, k] = reading = _reading(k, ratios[k])
@@ -96,4 +97,4 @@ def calibrate(
             state[VALUE, k] += step * (min(1.0, 10 * elapsed + 3 * abs(step)) if elapsed else 1.0)
         elif k <= RIGHT_EYE:
             state[VALUE, k] = 0
-    return _shutting(state[READING])
+    return _shutting(state[READING]), seen[LEFT_EYE] * seen[RIGHT_EYE] > 0

@@ -1,6 +1,7 @@
 """Fits the 3D head to landmarks, and shows the landmarks as they would look from the front."""
 
 import math
+from functools import lru_cache
 
 from mukam_live.arrays import Array, Points
 from mukam_live.compiled import kernel
@@ -10,8 +11,12 @@ USUAL_FOV = 75.0
 """Degrees across a webcam's diagonal."""
 
 
-def focal_length(height: int, width: int, fov: float) -> float:
-    return math.hypot(width, height) / 2 / math.tan(math.radians(fov) / 2)
+@lru_cache(maxsize=8)
+def lens_for(size: tuple[int, ...], fov: float | None) -> tuple[float, complex, bool]:
+    """The last three arguments of `fit_pose`, for a picture of this numpy shape."""
+    height, width, *_ = size
+    focal = math.hypot(width, height) / 2 / math.tan(math.radians(fov or USUAL_FOV) / 2)
+    return focal, complex(width - 1, height - 1) / 2, fov is not None
 
 
 @kernel

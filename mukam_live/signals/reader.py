@@ -1,7 +1,5 @@
 """All the signals of one face."""
 
-import math
-
 import numpy as np
 
 from mukam_live.arrays import Pixels, Points
@@ -11,7 +9,7 @@ from mukam_live.signals.anatomy import Anatomy
 from mukam_live.signals.events import Eyes, Swings, Switch
 from mukam_live.signals.expression import CHANNELS, MEASURES, ROWS, SETTLE_SECONDS, VALUE, calibrate, measure
 from mukam_live.signals.eyes import SIDE, look_at_eyes
-from mukam_live.signals.pose import USUAL_FOV, fit_pose, focal_length, from_front
+from mukam_live.signals.pose import fit_pose, from_front, lens_for
 
 Signals = tuple[Pose, Expression, tuple[Event, ...]]
 
@@ -25,7 +23,7 @@ class SignalReader:
     """Keeps one person's calibration. `fov` is the camera's diagonal field of view, if it is known."""
 
     def __init__(self, anatomy: Anatomy, fov: float | None) -> None:
-        self._anatomy, self._fov = anatomy, fov
+        self._anatomy, self._fov, self._parallax = anatomy, fov, anatomy.head.pitch_parallax
         (left_outer, right_outer), (left_inner, right_inner) = anatomy.outer_corners, anatomy.inner_corners
         self._corners = np.array([(left_inner, left_outer), (right_outer, right_inner)])
         self._shape, self._neutral = anatomy.head.points.copy(), np.array(anatomy.neutral)
@@ -47,34 +45,31 @@ class SignalReader:
 
         With no time `elapsed`, this is a photo: it has no events, and is measured against an average face.
         """
-        anatomy, (height, width, _) = self._anatomy, pixels.shape
-        lens = focal_length(height, width, self._fov or USUAL_FOV), complex(width - 1, height - 1) / 2, bool(self._fov)
-        pose = Pose._make(fit_pose(points, anatomy.solver, anatomy.head.pitch_parallax, *lens))
+        anatomy, ratios, seen = self._anatomy, self._ratios, self._seen
+        focal, centre, is_known = lens_for(pixels.shape, self._fov)
+        pose = Pose(*fit_pose(points, anatomy.solver, self._parallax, focal, centre, is_known))
         if elapsed > _LONGEST_GAP:
             self.interrupt()
             elapsed = _LONGEST_GAP
         self._age += elapsed
         from_front(fit.points, pose.projection, self._shape)
-        measure(self._shape, anatomy.gauges, *anatomy.outer_corners, fit.point_confidence, self._ratios, self._seen)
-        look_at_eyes(pixels, points, self._corners, self._patch, self._irises, self._seen)
-        turn = math.hypot(pose.yaw, pose.pitch)
-        shut = calibrate(self._ratios, self._seen, self._neutral, turn, self._age, elapsed, self._state)
+        measure(self._shape, anatomy.gauges, self._corners, fit.point_confidence, ratios, seen)
+        look_at_eyes(pixels, points, self._corners, self._patch, self._irises, seen)
+        yaw, pitch = pose[:2]
+        shut, eyes_seen = calibrate(ratios, seen, self._neutral, yaw, pitch, self._age, elapsed, self._state)
         left, right, mouth, smile, brow = self._values.tolist()
-        ratios = Measures._make(self._ratios.tolist()[:MEASURES])
-        expression = Expression(1 - left, 1 - right, mouth, smile, brow, ratios)
-        return pose, expression, self._events(pose, expression, shut, seconds, elapsed) if elapsed else ()
+        expression = Expression(1 - left, 1 - right, mouth, smile, brow, Measures(*ratios.tolist()[:MEASURES]))
+        if not elapsed:
+            return pose, expression, ()
 
-    def _events(
-        self, pose: Pose, expression: Expression, shut: tuple[float, float], seconds: float, elapsed: float
-    ) -> tuple[Event, ...]:
-        left, right, mouth, smile, brow, _ = expression
-        nod, shake, eyes = self._nod, self._shake, None
-        if self._seen[0] and self._seen[1]:
-            eyes = self._eyes.update(*shut, (left + right) / 2, abs(pose.yaw) < _WINK_TURN, elapsed)
+        nod, shake, eyes = self._nod, self._shake, self._eyes
+        kinds = [nod.update(pitch, shake.reach, elapsed), shake.update(yaw, nod.reach, elapsed)]
+        if eyes_seen:
+            kinds.append(eyes.update(shut, 1 - (left + right) / 2, -_WINK_TURN < yaw < _WINK_TURN, elapsed))
         else:
-            self._eyes.forget()
-        kinds = [eyes, nod.update(pose.pitch, shake.reach, elapsed), shake.update(pose.yaw, nod.reach, elapsed)]
+            eyes.forget()
         if self._age > SETTLE_SECONDS:
-            kinds += self._mouth.update(mouth, elapsed), self._smile.update(smile, elapsed)
+            kinds.append(self._mouth.update(mouth, elapsed))
+            kinds.append(self._smile.update(smile, elapsed))
             kinds.append(self._brow.update(brow, elapsed))
-        return tuple(Event(kind, seconds) for kind in kinds if kind) if any(kinds) else ()
+        return pose, expression, tuple(Event(kind, seconds) for kind in kinds if kind) if any(kinds) else ()
