@@ -85,7 +85,7 @@ class Anatomy:
 ANATOMIES = (
     Anatomy(
         IBUG68,
-        steady=(0, 1, 2, 3, 13, 14, 15, 16, *range(27, 36), 36, 39, 42, 45),
+        steady=(0, 1, 15, 16, *range(27, 36), 36, 39, 42, 45),
         outer_corners=(45, 36),
         inner_corners=(42, 39),
         upper_lids=((43, 44), (37, 38)),
