@@ -50,27 +50,34 @@ def apply_dense(layer: Dense, inputs: Floats, outputs: Floats, least: float) -> 
     """
     weights, scales, biases = layer
     groups, blocks, pairs, _, _ = weights.shape
-    rows, size, floor = inputs.shape[1], min(2 * pairs, inputs.shape[2]), simd.splat(least)
+    rows, size, floor = inputs.shape[1], inputs.shape[2], simd.splat(least)
     if size < 2 * pairs - 1 or outputs.shape[2] < blocks * BLOCK:
         raise ValueError("the layer does not fit its arrays")
-    whole, bits = np.zeros(2 * pairs, np.int16), inputs.view(np.int32)
-    limit = np.float32(min(32000, 2**31 // (256 * pairs)))  # No sum can overflow.
+    whole, unit = _as_whole(inputs.reshape(inputs.size), min(32000, 2**31 // (256 * pairs)))  # No sum can overflow.
     for group in range(groups):
-        for row in range(rows):
-            largest = np.int32(0x20000000)  # Magnitudes order as their bits do, and integer maxima vectorise.
-            for i in range(size):
-                largest = max(largest, np.int32(bits[group, row, i] & 0x7FFFFFFF))
-            gain = limit / np.int32(largest).view(np.float32)
-            for i in range(size):
-                whole[i] = np.int32(np.rint(inputs[group, row, i] * gain))
-            unit, out = simd.splat(1 / gain), (group * rows + row) * outputs.shape[2]
+        for row in range(group * rows, (group + 1) * rows):
+            out = row * outputs.shape[2]
             for block in range(group * blocks, (group + 1) * blocks):
                 low = high = simd.no_products()
                 for pair in range(pairs):
                     at = (block * pairs + pair) * 2 * BLOCK
-                    low = simd.add_products(low, weights, at, whole, 2 * pair)
-                    high = simd.add_products(high, weights, at + BLOCK, whole, 2 * pair)
+                    low = simd.add_products(low, weights, at, whole, row * size + 2 * pair)
+                    high = simd.add_products(high, weights, at + BLOCK, whole, row * size + 2 * pair)
                 for at, sums in ((block * BLOCK, low), (block * BLOCK + simd.LANES, high)):
-                    value = simd.as_floats(sums) * unit * simd.load(scales, at) + simd.load(biases, at)
+                    value = simd.as_floats(sums) * simd.splat(unit) * simd.load(scales, at) + simd.load(biases, at)
                     simd.store(outputs, out, simd.maximum(value, floor))
                     out += simd.LANES
+
+
+@kernel
+def _as_whole(values: Floats, limit: int) -> tuple[Array, np.float32]:
+    """Whole numbers up to `limit`, with a spare zero to end a pair, and what each step of 1 is worth."""
+    whole, bits = np.empty(len(values) + 1, np.int16), values.view(np.int32)
+    largest = np.int32(0x20000000)  # Magnitudes order as their bits do, and integer maxima vectorise.
+    for i in range(len(bits)):
+        largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))
+    gain = np.float32(limit) / np.int32(largest).view(np.float32)
+    for i in range(len(values)):
+        whole[i] = np.int32(np.rint(values[i] * gain))
+    whole[-1] = 0
+    return whole, np.float32(1) / gain

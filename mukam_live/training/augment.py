@@ -22,6 +22,16 @@ def degrade(grey: Image, face_width: float, rng: Generator) -> Image:
     return degraded
 
 
+def backlight(grey: Image, centre: Array, face_width: float, rng: Generator) -> Image:
+    """A head in shadow before a lighter room, with its darkest tones cut off as video's are."""
+    rows, columns = (np.arange(size, dtype=np.float32) for size in grey.shape)
+    outside = np.hypot(columns - float(centre[0]), 0.75 * (rows[:, None] - float(centre[1]))) / face_width
+    shadow = rng.uniform(0.04, 0.25)
+    light = shadow * (1 + rng.uniform(0, 3) * np.clip((outside - rng.uniform(0.5, 0.7)) * 12, 0, 1))
+    black = shadow * np.quantile(grey[outside < 0.5], rng.uniform(0, 0.45)) if (outside < 0.5).any() else 0
+    return np.clip(grey * light - black + 0.5, 0, 255).astype(np.uint8)
+
+
 def occlude(grey: Image, centre: Array, face_width: float, texture: Image, rng: Generator) -> tuple[Image, Floats]:
     """Lay something over `centre`: a blob, a slab or fingers, plain or cut from `texture`. Also gives its opacity."""
     mask = np.zeros(grey.shape, np.uint8)

@@ -10,9 +10,11 @@ def shut_eye(grey: Image, points: Points, ring: tuple[int, ...], amount: float) 
     """Pull the upper lid of the eye outlined by `ring` down by `amount` of its gap, from 0 to 1."""
     upper, lower = _edges(points[list(ring)], grey.shape[1])
     width, gap = np.ptp(points[list(ring), 0]), lower - upper
-    above, below = upper - 0.25 * width, lower + 0.25 * width
-    before = np.array([above, upper - 0.5, lower + 0.5, below])
-    after = np.array([above, upper - 0.5 + 0.9 * amount * gap, lower + 0.5 - 0.1 * amount * gap, below])
+    before = np.array(
+        [upper - 0.3 * width - 1, upper - 0.08 * width - 0.5, upper - 0.5, lower + 0.5, lower + 0.25 * width + 1]
+    )
+    # The lashes come down whole, and the skin above them stretches into a lid.
+    after = before + np.array([0, 0.9, 0.9, -0.1, 0])[:, None] * amount * gap
     return _stretch_columns(grey, points, before, after)
 
 

@@ -9,8 +9,6 @@ from mukam_live.arrays import Array, Floats
 from mukam_live.mukam.exact import EXPONENTIAL_CHI2, ExactMachine, Kernel
 from mukam_live.training.mkl import cross_validated_decisions, fit_platt, simple_mkl
 
-PENALTY = 3.0
-
 
 class Examples(NamedTuple):
     """One landmark's candidates."""
@@ -24,7 +22,7 @@ class Examples(NamedTuple):
 
 
 def learn_exact(
-    examples: Examples, size: int, rng: Generator, kernel: Kernel = EXPONENTIAL_CHI2
+    examples: Examples, size: int, rng: Generator, kernel: Kernel = EXPONENTIAL_CHI2, penalty: float = 3.0
 ) -> tuple[ExactMachine, tuple[float, float]]:
     """Train, add the wrong candidates that fool the machine, and train again on `size`. Also gives Platt's a and b."""
     histograms, labels, order = examples.descriptors**2, examples.labels, rng.permutation(len(examples.labels))
@@ -34,7 +32,7 @@ def learn_exact(
     def train(chosen: Array) -> tuple[ExactMachine, Array]:
         own = histograms.take(chosen, 1)
         kernels = kernel.matrices(own, own, gammas)
-        betas, coefficients, bias = simple_mkl(kernels, labels[chosen], PENALTY, gap=0.03)
+        betas, coefficients, bias = simple_mkl(kernels, labels[chosen], penalty, gap=0.03)
         used = np.flatnonzero(coefficients)
         return ExactMachine(own.take(used, 1), gammas, betas, coefficients[used], bias), np.tensordot(betas, kernels, 1)
 
@@ -44,5 +42,5 @@ def learn_exact(
     chosen = np.concatenate([natural, wrong[np.argsort(-fooled)[: size // 8]]])
     machine, combined = train(chosen)
     # Hard negatives are not a fair sample of what S1 proposes, so the calibration leaves them out.
-    decisions = cross_validated_decisions(combined, labels[chosen], PENALTY, examples.photos[chosen])
+    decisions = cross_validated_decisions(combined, labels[chosen], penalty, examples.photos[chosen])
     return machine, fit_platt(decisions[: len(natural)], labels[natural])

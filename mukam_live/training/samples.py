@@ -11,7 +11,7 @@ from mukam_live.arrays import Array, Image, Pixels, Points
 from mukam_live.features.crop import as_pixels, crop_grey
 from mukam_live.scheme import Scheme
 from mukam_live.shape.similarity import align, invert, transform
-from mukam_live.training.augment import degrade, occlude
+from mukam_live.training.augment import backlight, degrade, occlude
 from mukam_live.training.expressions import open_mouth, shut_eye
 
 SIDE = 216
@@ -64,13 +64,15 @@ class SampleMaker:
             visible = opacity[y, x] < 0.5
         if rng.random() < 0.8:
             grey = degrade(grey, zoom * FACE, rng)
+        if rng.random() < 0.07 and np.median(grey) > 40:
+            grey = backlight(grey, points.mean(0), zoom * FACE, rng)
         if rng.random() < 0.05:
             grey, points = _cut_by_edge(grey, points, rng)
         visible &= ((points > -1) & (points < grey.shape[::-1])).all(1)
         return Sample(as_pixels(grey), points, visible)
 
     def _act(self, grey: Image, points: Points, rng: Generator) -> tuple[Image, Points]:
-        if self._eyes and rng.random() < 0.2:
+        if self._eyes and rng.random() < 0.25:
             amount = min(1.0, rng.uniform(0.3, 1.4))
             for ring in self._eyes if rng.random() < 0.75 else [self._eyes[rng.integers(len(self._eyes))]]:
                 grey, points = shut_eye(grey, points, ring, amount)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.cluster import kmeans_plusplus
+from sklearn.cluster import KMeans
 
 from mukam_live.arrays import Array, Floats
 from mukam_live.features.dense import quantise
@@ -21,6 +21,7 @@ from mukam_live.training.regression import principal_axes, ridge
 from mukam_live.training.samples import Sample
 from mukam_live.training.workers import each
 
+PENALTY = 1.0
 RIGHT_SHARE = 0.4
 """The share of a landmark's candidates, the nearest to it, that count as right. Jaw labels are looser than eyes'."""
 
@@ -55,7 +56,7 @@ def learn_appearance(
 
     def learn(landmark: int, rng: Generator) -> tuple[Compressed, tuple[float, float]]:
         own = np.stack([sample[:, landmark] for sample in descriptors], 1)
-        exact, platt = learn_exact(Examples(own, labels[:, landmark], photos), len(samples) // 4, rng)
+        exact, platt = learn_exact(Examples(own, labels[:, landmark], photos), len(samples) // 4, rng, penalty=PENALTY)
         return compress(exact, own, rng), platt
 
     descriptors, misses = zip(*each("S2's candidates", candidates, len(samples), rng), strict=True)
@@ -68,12 +69,21 @@ def compress(exact: ExactMachine, descriptors: Floats, rng: Generator) -> Compre
     axes, offsets = principal_axes(descriptors, COMPACT)
     compact = descriptors @ axes + offsets[:, None]
     gammas = 2 * exact.gammas  # χ² is about twice the squared distance between the histograms' roots.
-    centres = np.array([kmeans_plusplus(scale, CENTRES, random_state=rng.integers(2**31))[0] for scale in compact])
+    decisions = exact.decide(descriptors)
+    best, rest = np.split(np.argsort(-decisions), [len(decisions) // 3])
+    groups = (best, 20), (rest, CENTRES - 20)  # The decision changes fastest around the right candidates.
+    centres = np.array([np.vstack([_clusters(scale[rows], count, rng) for rows, count in groups]) for scale in compact])
     distances = (compact**2).sum(2)[:, :, None] + (centres**2).sum(2)[:, None] - 2 * compact @ centres.swapaxes(1, 2)
     terms = np.concatenate([np.exp(-gammas[:, None, None] * distances), compact], 2)
-    factors, bias = ridge(np.hstack(list(terms), dtype=np.float64), exact.decide(descriptors), 1e-3)
+    factors, bias = ridge(np.hstack(list(terms), dtype=np.float64), decisions, 1e-3)
     weights, slopes = np.split(factors.reshape(SIFT_SCALES, -1), [CENTRES], axis=1)
     return Compressed(axes, offsets, centres, gammas, weights, slopes, exact.betas, float(bias))
+
+
+def _clusters(rows: Array, count: int, rng: Generator) -> Array:
+    return (
+        KMeans(count, init="random", n_init=1, max_iter=5, random_state=rng.integers(2**31)).fit(rows).cluster_centers_
+    )
 
 
 def assemble(filters: Floats, landmarks: Sequence[Compressed], platt: Sequence[tuple[float, float]]) -> Appearance:

@@ -81,5 +81,7 @@ def _loss_gradient(votes: Floats, offsets: Floats, visible: Array) -> tuple[Floa
     misses = np.sqrt(across * across + down * down + np.float32(0.1))
     surprise = np.minimum(misses * np.exp(-votes[..., 2].clip(-5, 5)), 5)
     doubt = expit(votes[..., 3]) - (visible & (misses < WELL_PLACED))
-    gradient = np.stack([across / misses, down / misses, 0.15 * (1 - surprise), 0.8 * doubt], axis=-1)
+    usual = misses.mean(0)
+    pull = np.sqrt(usual.mean() / usual) / misses  # A lid's pixel matters more than the loosely labelled jaw's.
+    gradient = np.stack([across * pull, down * pull, 0.15 * (1 - surprise), 0.8 * doubt], axis=-1)
     return gradient / np.float32(len(votes)), float(misses.mean())

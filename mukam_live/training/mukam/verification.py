@@ -18,7 +18,7 @@ from mukam_live.mukam.verifier import Verifier
 from mukam_live.mukam.view import FACE
 from mukam_live.shape.pdm import RIGID, nudged, to_parameters, to_points
 from mukam_live.shape.similarity import mean_distance
-from mukam_live.training.augment import degrade
+from mukam_live.training.augment import backlight, degrade
 from mukam_live.training.mkl import fit_platt
 from mukam_live.training.mukam.starts import displaced, rough_start, unsettled
 from mukam_live.training.network import Dropout, Layer, learning_rate
@@ -96,7 +96,11 @@ def _varied(background: Image, rng: Generator) -> Pixels:
     across, down = np.exp(rng.normal(0, 0.15, 2)) * 480 / max(turned.shape)
     size = max(8, round(across * turned.shape[1])), max(8, round(down * turned.shape[0]))
     grey = np.asarray(cv2.resize(turned, size, interpolation=cv2.INTER_AREA), np.uint8)
-    return as_pixels(degrade(grey, 80, rng) if rng.random() < 0.6 else grey)
+    if rng.random() < 0.6:
+        grey = degrade(grey, 80, rng)
+    if rng.random() < 0.1:
+        grey = backlight(grey, rng.uniform(0, size), rng.uniform(80, 400), rng)
+    return as_pixels(grey)
 
 
 def _anywhere(scene: Pixels, rng: Generator) -> tuple[complex, complex]:
