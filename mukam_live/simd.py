@@ -106,6 +106,19 @@ def load_word(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring a byte of a uint8 array into the cache. Any index is safe."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        pointer = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT32, _INT32, _INT32])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [pointer, _INT32(0), _INT32(3), _INT32(1)])
+
+    return (types.void(array, types.intp), emit) if array.dtype == types.uint8 else None
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write 16 elements of a float32 array."""
 

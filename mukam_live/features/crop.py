@@ -10,7 +10,7 @@ from mukam_live.errors import InputError
 MAX_SIDE = 16384
 """The longest side of a picture, in pixels. Byte offsets then fit in 31 bits."""
 
-_WORD = 8
+_WORD, _ROWS_AHEAD = 8, 3
 
 
 def as_pixels(image: Image) -> Pixels:
@@ -48,6 +48,9 @@ def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Fl
     zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
     stride, last = width * channels, pixels.size - _WORD
     lattice_step = int(np.sqrt(2 * taps - 1) + 1e-3)
+    # A new frame is not in the cache, and waiting for it would take longer than all the rest.
+    ahead = int(_ROWS_AHEAD * turn.real) * stride - int(_ROWS_AHEAD * turn.imag) * channels
+    per_line = int(min(max(14 / (abs(turn) + 1e-3), 1), 8)) if abs(turn) < MAX_SIDE else 1
     for y in range(rows):
         for tap in range(taps):
             within = complex(tap + 0.5, tap * lattice_step % taps + 0.5) * (1 / taps) - (0.5 + 0.5j)
@@ -61,6 +64,9 @@ def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Fl
                 offsets[i] = np.int32(top * np.int32(stride)) + np.int32(left * np.int32(channels))
                 fractions[0, i], fractions[1, i] = across - np.float32(left), down - np.float32(top)
 
+            for i in range(0, count, per_line):
+                simd.prefetch(pixels, offsets[i] + ahead)
+                simd.prefetch(pixels, offsets[i] + ahead + stride)
             if max(offsets[0], offsets[-1]) + 3 * stride <= last:
                 for i in range(count):
                     upper, lower = offsets[i], offsets[i] + stride
