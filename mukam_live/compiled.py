@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,7 +22,8 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cached on disk. Kernels are serial and release the GIL, so capture never waits."""
-    dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    options = {"nopython": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = _Kernel(function, targetoptions=options)
     with suppress(RuntimeError):  # Nowhere is writable: compile on every run.
         dispatcher._cache = _DependencyCache(function)
     return cast(Function, dispatcher)
@@ -31,6 +34,12 @@ def on_first_compile(callback: Callable[[], object]) -> Iterator[None]:
     """Within this block, call back once if a kernel is compiled rather than loaded from the cache."""
     with event.install_listener("numba:compile", _FirstEvent(callback)):
         yield
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile a kernel anew for each constant that another one passes to it."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
 class _FirstEvent(event.Listener):
@@ -47,6 +56,12 @@ class _FirstEvent(event.Listener):
 
 class _DependencyCache(FunctionCache):
     """Numba's own cache misses a change to a callee or constant in another file, and to NUMBA_BOUNDSCHECK."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without the refresh that only a compile needs: it imports much of SciPy, for 0.3 s and 25 MB."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         digests = sorted(map(_digest, _source_files(self._py_func)))

@@ -107,7 +107,7 @@ def load_word(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring a byte of a uint8 array into the cache. Any index is safe."""
+    """Start to bring an element of an 8-bit array into the cache. Any index is safe."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
         pointer = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
@@ -115,7 +115,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(fetch, [pointer, _INT32(0), _INT32(3), _INT32(1)])
 
-    return (types.void(array, types.intp), emit) if array.dtype == types.uint8 else None
+    return (types.void(array, types.intp), emit) if array.dtype.bitwidth == 8 else None
 
 
 @intrinsic

@@ -59,7 +59,8 @@ def _bin_row(crop: Floats, y: int, gradients: Floats, row: Floats) -> None:
     ahead_x, ahead_y = simd.load(_EDGES, 0), simd.load(_EDGES, 16)
     behind_x, behind_y = simd.load(_EDGES, 32), simd.load(_EDGES, 48)
     for x in range(0, side, 2):
-        across, down = simd.load_spread(gradients, x), simd.load_spread(gradients, side + x)
+        across = simd.low_halves(simd.load_one(gradients, x), simd.load_one(gradients, x + 1))
+        down = simd.low_halves(simd.load_one(gradients, side + x), simd.load_one(gradients, side + x + 1))
         share = simd.minimum(across * ahead_x + down * ahead_y, across * behind_x + down * behind_y)
         simd.store(row, (x + 2) * BINS, simd.maximum(share, simd.splat(0)))
 
