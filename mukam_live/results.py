@@ -109,7 +109,7 @@ class Face:
         fields = self.__dict__
         for name in ("points", "point_confidence"):
             fields[name] = owned = np.array(fields[name], np.float64)
-            owned.setflags(False)
+            owned.setflags(write=False)
 
 
 @dataclass(frozen=True, eq=False)
