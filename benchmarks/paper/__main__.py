@@ -5,7 +5,6 @@ Tables go to standard output. WORK gets the plots, the 24-point model and the sl
 
 import argparse
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +41,7 @@ def on_stages(path: Path, training: Dataset, lfpw: Dataset, memory: Memory) -> N
     print(f"\nS1 gives {np.mean([one.candidates.counts for one in seen.sightings]):.1f} candidates for each landmark.")
 
 
-def on_robustness(path: Path, data: Path, memory: Memory) -> None:
+def on_robustness(path: Path, data: Path, common: Dataset, memory: Memory) -> None:
     expressions = memory.cache(robustness.errors_by_expression)(path, data / "imm")
     rows = {
         f"{name}, {np.isfinite(parts['mouth']).sum()} found": [
@@ -51,21 +50,20 @@ def on_robustness(path: Path, data: Path, memory: Memory) -> None:
         for name, parts in expressions.items()
     }
     report.table("Expressions (Table 3)", list(robustness.IMM_PARTS), rows)
-    folders = {"300-W common": data / "test/stills/300w-common", "300W-LP": data / "train/300w-lp"}
-    by_yaw = {name: memory.cache(robustness.errors_by_yaw)(path, folder) for name, folder in folders.items()}
-    report.yaw_bars(path.with_name("yaw.png"), "Yaw (Fig. 9)", by_yaw)
+    yaws, errors = memory.cache(robustness.errors_by_yaw, ignore=["dataset"])(path, common)
+    report.yaw_bars(path.with_name("yaw.png"), "Yaw (Fig. 9)", yaws, errors)
     me17 = memory.cache(robustness.bioid_errors)(path, data / "test/stills/bioid")
     report.curves(path.with_name("bioid.png"), "BioID (Fig. 11)", {"me17": me17})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="holds train/300w, train/300w-lp, test/stills and imm")
+    parser.add_argument("data", type=Path, help="holds train/300w, test/stills and imm")
     parser.add_argument("work", type=Path)
     arguments = parser.parse_args()
     training = with_24_points(read_dataset([arguments.data / "train/300w"]))
-    common = with_24_points(read_dataset([arguments.data / "test/stills/300w-common"]))
-    lfpw = replace(common, photos=tuple(photo for photo in common.photos if photo.path.name.startswith("lfpw")))
+    common = read_dataset([arguments.data / "test/stills/300w-common"])
+    lfpw = with_24_points(read_dataset([photo.path for photo in common.photos if photo.path.name.startswith("lfpw")]))
 
     path = arguments.work / "paper24.npz"
     if not path.exists():
@@ -78,7 +76,7 @@ def main() -> None:
 
     memory = Memory(arguments.work / load_model(path).sha256[:12], verbose=0)
     on_stages(path, training, lfpw, memory)
-    on_robustness(path, arguments.data, memory)
+    on_robustness(path, arguments.data, common, memory)
 
 
 if __name__ == "__main__":

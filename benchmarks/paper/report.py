@@ -9,8 +9,10 @@ from matplotlib.figure import Figure
 
 from mukam_live.arrays import Array
 
-DPI = 90
+SIZE, DPI = (4.6, 3.2), 90
+ERROR_LABEL = "Mean error, % of pupil distance"
 YAW_EDGES = (0, 5, 15, 25, 35, 45)
+PUBLISHED_BY_YAW = (5, 5, 6.1, 10)
 
 
 def table(title: str, columns: Sequence[str], rows: Mapping[str, Iterable[str]]) -> None:
@@ -35,13 +37,13 @@ def curves(
 ) -> None:
     """Cumulative errors of the found faces, and their table. `published` are the paper's (name, error, share)."""
     error_table(title, errors)
-    figure, limits = Figure((4.6, 3.2), layout="constrained"), np.linspace(0, 15, 301)
+    figure, limits = Figure(SIZE, layout="constrained"), np.linspace(0, 15, 301)
     axes = figure.subplots()
     for name, values in errors.items():
         axes.plot(limits, 100 * (values[np.isfinite(values), None] < limits).mean(0), label=name)
     for (name, limit, share), marker in zip(published, "x+", strict=False):
         axes.plot(limit, share, f"k{marker}", label=f"paper: {name}")
-    axes.set(xlim=(0, 15), ylim=(0, 100), xlabel="Mean error, % of pupil distance", ylabel="% of faces", title=title)
+    axes.set(xlim=(0, 15), ylim=(0, 100), xlabel=ERROR_LABEL, ylabel="% of faces", title=title)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right", fontsize=8)
     figure.savefig(path, dpi=DPI)
@@ -59,18 +61,16 @@ def maps(path: Path, panels: Mapping[str, Array]) -> None:
     figure.savefig(path, dpi=DPI)
 
 
-def yaw_bars(path: Path, title: str, sets: Mapping[str, tuple[Array, Array]]) -> None:
-    """Mean error of the found faces in each range of yaw, and their table. A set is its yaws and its errors."""
-    figure, rows = Figure((4.6, 3.2), layout="constrained"), {}
-    axes, names = figure.subplots(), [f"{low} to {high}°" for low, high in pairwise(YAW_EDGES)]
-    for number, (name, (yaws, errors)) in enumerate(sets.items()):
-        bins = [errors[(yaws >= low) & (yaws < high)] for low, high in pairwise(YAW_EDGES)]
-        rows |= {f"{name}, {span}": values for span, values in zip(names, bins, strict=True)}
-        means = [np.nanmean(values) if np.isfinite(values).any() else 0 for values in bins]
-        axes.bar(np.arange(len(bins)) + 0.4 * number - 0.2, means, 0.4, label=name)
-    axes.stairs([5, 5, 6.1, 10], np.arange(5) - 0.5, baseline=None, color="k", linestyle=":", label="paper: at most")
-    axes.set_xticks(range(len(names)), names, fontsize=8)
-    axes.set(xlabel="Yaw", ylabel="Mean error, % of pupil distance", title=title)
+def yaw_bars(path: Path, title: str, yaws: Array, errors: Array) -> None:
+    """Mean error of the found faces in each range of yaw, and their table."""
+    bins = {f"{low} to {high}°": errors[(yaws >= low) & (yaws < high)] for low, high in pairwise(YAW_EDGES)}
+    error_table(title, bins)
+    figure = Figure(SIZE, layout="constrained")
+    axes = figure.subplots()
+    axes.bar(list(bins), [np.nanmean(values) for values in bins.values()])
+    edges = np.arange(len(PUBLISHED_BY_YAW) + 1) - 0.5
+    axes.stairs(PUBLISHED_BY_YAW, edges, baseline=None, color="k", linestyle=":", label="paper: at most")
+    axes.set(xlabel="Yaw", ylabel=ERROR_LABEL, title=title)
+    axes.tick_params("x", labelsize=8)
     axes.legend(loc="upper left", fontsize=8)
     figure.savefig(path, dpi=DPI)
-    error_table(title, rows)

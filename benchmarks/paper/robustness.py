@@ -2,18 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.paper.protocol import IBUG24, with_24_points
-from benchmarks.yardstick import BIOID_17, IBUG_ANCHORS, as_complex, to_scheme
+from benchmarks.yardstick import BIOID_17, as_complex, to_scheme
 from mukam_live.arrays import Array, Image
 from mukam_live.datasets import Dataset, LabelledPhoto, read_dataset, read_grey
 from mukam_live.evaluation import evaluate
 from mukam_live.results import Face
 from mukam_live.scheme import IMM58
+from mukam_live.signals.anatomy import anatomy_of
+from mukam_live.signals.pose import fit_pose
 from mukam_live.tracking import Tracker
 
 IMM_PARTS = {
@@ -25,9 +26,6 @@ IMM_PARTS = {
 }
 """The IMM points that have a counterpart among the 24."""
 IMM_TYPES = {"neutral": "1", "smiling": "2"}
-MOST_YAW = 45
-NOSE_DEPTH = 0.42
-"""How far the nose's tip stands before the corners of the eyes and mouth, in outer-eye-corner distances."""
 
 
 def timed_errors(model: Path, dataset: Dataset) -> tuple[Array, Array]:
@@ -64,19 +62,13 @@ def bioid_errors(model: Path, folder: Path) -> Array:
     return _foreign_errors(model, read_dataset([folder]).photos, BIOID_17, [[0], [1]]).mean(1)
 
 
-def errors_by_yaw(model: Path, folder: Path) -> tuple[Array, Array]:
+def errors_by_yaw(model: Path, dataset: Dataset) -> tuple[Array, Array]:
     """Each face's unsigned yaw, as its 68 labelled points show it, and its error."""
-    dataset = read_dataset([folder])
-    yaws = abs(labelled_yaws(np.array([photo.points for photo in dataset.photos])))
-    kept = replace(dataset, photos=tuple(dataset.photos[i] for i in np.flatnonzero(yaws < MOST_YAW)))
-    return yaws[yaws < MOST_YAW], evaluate(Tracker(model).locate, with_24_points(kept), "pupils").errors
-
-
-def labelled_yaws(shapes: Array) -> Array:
-    """In degrees, from how far the nose's tip is off centre in 68-point shapes."""
-    points = as_complex(shapes)
-    offsets = (points[:, 30] - points[:, IBUG_ANCHORS].mean(1)) / (points[:, 45] - points[:, 36])
-    return np.degrees(np.arctan(offsets.real / NOSE_DEPTH))
+    anatomy = anatomy_of(dataset.scheme)
+    yaws = [
+        fit_pose(one.points, anatomy.solver, anatomy.head.pitch_parallax, 1e3, 0j, False)[0] for one in dataset.photos
+    ]
+    return np.abs(yaws), evaluate(Tracker(model).locate, with_24_points(dataset), "pupils").errors
 
 
 def _foreign_errors(model: Path, photos: Sequence[LabelledPhoto], scored: list[int], eyes: list[list[int]]) -> Array:
