@@ -22,7 +22,13 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cached on disk. Kernels are serial and release the GIL, so capture never waits."""
-    options = {"nopython": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {
+        "nopython": True,
+        "nogil": True,
+        "fastmath": _FAST_MATH,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+    }
     dispatcher: Any = _Kernel(function, targetoptions=options)
     with suppress(RuntimeError):  # Nowhere is writable: compile on every run.
         dispatcher._cache = _DependencyCache(function)

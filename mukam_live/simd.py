@@ -207,8 +207,6 @@ maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">",
 minimum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 low_halves = _picker([*range(HALF), *range(LANES, LANES + HALF)])
 high_halves = _picker([*range(HALF, LANES), *range(LANES + HALF, 2 * LANES)])
-even_lanes = _picker([*range(0, 2 * LANES, 2)])
-odd_lanes = _picker([*range(1, 2 * LANES, 2)])
 
 
 def _define_operator(instruction: str, *symbols: Callable[..., Any]) -> None:

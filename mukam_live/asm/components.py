@@ -86,9 +86,9 @@ def histograms(words: Array, count: int, centres: Points, cell: tuple[int, int])
 
 def decide(detector: Detector, windows: Floats) -> Array:
     support = len(detector.coefficients)
-    exponents = np.empty((1, len(windows), padded(support)), np.float32)
-    apply_dense(detector.exponents, windows[None], exponents, -np.inf)
-    return (np.exp(exponents[0, :, :support]) * detector.coefficients).sum(1) + detector.bias
+    exponents = np.empty((len(windows), padded(support)), np.float32)
+    apply_dense(detector.exponents, np.zeros(len(windows), np.int64), windows, exponents, -np.inf)
+    return (np.exp(exponents[:, :support]) * detector.coefficients).sum(1) + detector.bias
 
 
 def peak(centres: Points, decisions: Array) -> Array | None:

@@ -43,30 +43,31 @@ def quantise(weights: Array, biases: Array) -> Dense:
 
 
 @kernel
-def apply_dense(layer: Dense, inputs: Floats, outputs: Floats, least: float) -> None:
-    """`outputs[group, row] = max(inputs[group, row] @ weights + biases, least)`.
+def apply_dense(layer: Dense, groups: Array, inputs: Floats, outputs: Floats, least: float) -> None:
+    """`outputs[row] = max(inputs[row] @ weights + biases, least)`, with the weights of the group `groups[row]`.
 
-    `least` is 0 for a ReLU and -inf for none. Rows may be longer than the layer needs.
+    `least` is 0 for a ReLU and -inf for none. Only as many rows are used as there are `groups`.
     """
     weights, scales, biases = layer
-    groups, blocks, pairs, _, _ = weights.shape
-    rows, size, floor = inputs.shape[1], inputs.shape[2], simd.splat(least)
-    if size < 2 * pairs - 1 or outputs.shape[2] < blocks * BLOCK:
+    _, blocks, pairs, _, _ = weights.shape
+    size, floor = inputs.shape[1], simd.splat(least)
+    if size < 2 * pairs - 1 or outputs.shape[1] < blocks * BLOCK or min(len(inputs), len(outputs)) < len(groups):
         raise ValueError("the layer does not fit its arrays")
-    whole, unit = _as_whole(inputs.reshape(inputs.size), min(32000, 2**31 // (256 * pairs)))  # No sum can overflow.
-    for group in range(groups):
-        for row in range(group * rows, (group + 1) * rows):
-            out = row * outputs.shape[2]
-            for block in range(group * blocks, (group + 1) * blocks):
-                low = high = simd.no_products()
-                for pair in range(pairs):
-                    at = (block * pairs + pair) * 2 * BLOCK
-                    low = simd.add_products(low, weights, at, whole, row * size + 2 * pair)
-                    high = simd.add_products(high, weights, at + BLOCK, whole, row * size + 2 * pair)
-                for at, sums in ((block * BLOCK, low), (block * BLOCK + simd.LANES, high)):
-                    value = simd.as_floats(sums) * simd.splat(unit) * simd.load(scales, at) + simd.load(biases, at)
-                    simd.store(outputs, out, simd.maximum(value, floor))
-                    out += simd.LANES
+    limit = min(32000, 2**31 // (256 * pairs))  # No sum can overflow.
+    whole, unit = _as_whole(inputs.reshape(inputs.size)[: len(groups) * size], limit)
+    for row in range(len(groups)):
+        out = row * outputs.shape[1]
+        for block in range(groups[row] * blocks, (groups[row] + 1) * blocks):
+            low = high = simd.no_products()
+            for pair in range(pairs):
+                at = (block * pairs + pair) * 2 * BLOCK
+                simd.prefetch(weights, at + 2048)
+                low = simd.add_products(low, weights, at, whole, row * size + 2 * pair)
+                high = simd.add_products(high, weights, at + BLOCK, whole, row * size + 2 * pair)
+            for at, sums in ((block * BLOCK, low), (block * BLOCK + simd.LANES, high)):
+                value = simd.as_floats(sums) * simd.splat(unit) * simd.load(scales, at) + simd.load(biases, at)
+                simd.store(outputs, out, simd.maximum(value, floor))
+                out += simd.LANES
 
 
 @kernel

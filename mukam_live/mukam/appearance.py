@@ -10,7 +10,7 @@ from mukam_live.compiled import kernel
 from mukam_live.features.dense import Dense, apply_dense
 from mukam_live.features.sift import SIFT_SIZE
 from mukam_live.mukam.s1 import ROI, convolve, favour_near, find_maxima, place_rois
-from mukam_live.mukam.s2 import COMPACT, KernelMachine, calibrate, decide, describe_scales
+from mukam_live.mukam.s2 import COMPACT, KernelMachine, calibrate, decide, describe_scales, list_candidates
 from mukam_live.mukam.view import CENTRE, SIDE, SIFT_SCALES, View
 
 CANDIDATES = 2
@@ -59,40 +59,41 @@ class Assessor:
 
     def __init__(self, appearance: Appearance, mean: Points) -> None:
         self._appearance, self._mean = appearance, mean
-        self._descriptors = aligned_zeros(SIFT_SCALES * len(mean), CANDIDATES, SIFT_SIZE)
-        self._compact, self._exponents = aligned_zeros(2, SIFT_SCALES * len(mean), CANDIDATES, COMPACT)
+        self._descriptors = aligned_zeros(SIFT_SCALES * len(mean) * CANDIDATES, SIFT_SIZE)
+        self._compact = aligned_zeros(len(self._descriptors), COMPACT)
         self.likelihoods = aligned_zeros(len(mean), CANDIDATES)
-        self.evidence = aligned_zeros(len(mean), 1, EVIDENCE)
+        self.evidence = aligned_zeros(len(mean), EVIDENCE)
 
     def assess(self, view: View, candidates: Floats, counts: Array) -> None:
         _, projection, machine = self._appearance
-        describe_scales(view.pyramid, candidates, self._descriptors)
-        apply_dense(projection, self._descriptors, self._compact, -np.inf)
-        decide(machine, self._compact, self._exponents, self.likelihoods)
+        places, groups = list_candidates(candidates, counts, SIFT_SCALES)
+        describe_scales(view.pyramid, places, self._descriptors[:, None])
+        apply_dense(projection, groups, self._descriptors, self._compact, -np.inf)
+        decide(machine, groups, self._compact, counts, self.likelihoods)
         calibrate(machine.platt, self.likelihoods, counts, self.likelihoods)
 
-    def pool(self, candidates: Floats) -> Floats:
-        _pool(self._compact, candidates, self.likelihoods, self._mean, self.evidence)
+    def pool(self, candidates: Floats, counts: Array) -> Floats:
+        _pool(self._compact, candidates, counts, self.likelihoods, self._mean, self.evidence)
         return self.evidence
 
 
 @kernel
-def _pool(compact: Floats, candidates: Floats, likelihoods: Floats, mean: Points, evidence: Floats) -> None:
-    landmarks = len(mean)
-    for i in range(landmarks):
-        first, second = likelihoods[i, 0] + np.float32(1e-9), likelihoods[i, 1]
-        share = second / (first + second)
+def _pool(compact: Floats, candidates: Floats, counts: Array, chances: Floats, mean: Points, evidence: Floats) -> None:
+    row, total = 0, counts.sum()
+    for i in range(len(mean)):
+        first, second = chances[i, 0] + np.float32(1e-9), chances[i, 1]
+        share, onward = second / (first + second), COMPACT if counts[i] > 1 else 0
         for scale in range(SIFT_SCALES):
             for lane in range(0, COMPACT, simd.LANES):
-                at = (scale * landmarks + i) * CANDIDATES * COMPACT + lane
+                at = (scale * total + row) * COMPACT + lane
                 best = simd.load(compact, at)
-                pooled = best + (simd.load(compact, at + COMPACT) - best) * simd.splat(share)
+                pooled = best + (simd.load(compact, at + onward) - best) * simd.splat(share)
                 simd.store(evidence, i * EVIDENCE + scale * COMPACT + lane, pooled)
         apart = 0.0
         for axis in range(2):
             gap = candidates[i, 1, axis] - candidates[i, 0, axis]
-            place = candidates[i, 0, axis] + share * gap
-            evidence[i, 0, DESCRIBED + axis] = (place - CENTRE - mean[i, axis]) / PLACE_UNIT
+            evidence[i, DESCRIBED + axis] = (candidates[i, 0, axis] + share * gap - CENTRE - mean[i, axis]) / PLACE_UNIT
             apart += gap * gap
-        evidence[i, 0, DESCRIBED + 2] = (first + share * (second - first) - 0.5) / 3
-        evidence[i, 0, DESCRIBED + 3] = np.sqrt(share * (1 - share) * apart) / PLACE_UNIT
+        evidence[i, DESCRIBED + 2] = (first + share * (second - first) - 0.5) / 3
+        evidence[i, DESCRIBED + 3] = np.sqrt(share * (1 - share) * apart) / PLACE_UNIT
+        row += counts[i]

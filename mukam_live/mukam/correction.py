@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mukam_live.arrays import Array, Floats, Pixels, Points
-from mukam_live.compiled import kernel
 from mukam_live.features.dense import Dense, apply_dense, padded
 from mukam_live.features.sift import SIFT_SIZE, describe
 from mukam_live.mukam.s2 import COMPACT
@@ -27,25 +26,21 @@ class Correction(NamedTuple):
             raise ValueError(f"the pyramid has no level {self.level}")
 
 
-@kernel
 def describe_points(pyramid: Floats, level: int, points: Points) -> Floats:
-    places = np.empty((len(points), 1, 2), np.float32)
-    for i in range(len(points)):
-        places[i, 0, 0], places[i, 0, 1] = points[i, 0], points[i, 1]
     descriptors = np.empty((len(points), 1, SIFT_SIZE), np.float32)
-    describe(pyramid, level, places, descriptors)
+    describe(pyramid, level, points[:, None].astype(np.float32), descriptors)
     return descriptors
 
 
 def project(projection: Dense, descriptors: Floats) -> Floats:
-    compact = np.empty((len(descriptors), 1, COMPACT), np.float32)
-    apply_dense(projection, descriptors, compact, -np.inf)
-    return compact.reshape(1, 1, -1)
+    compact = np.empty((len(descriptors), COMPACT), np.float32)
+    apply_dense(projection, np.arange(len(descriptors)), descriptors[:, 0], compact, -np.inf)
+    return compact.reshape(1, -1)
 
 
 def corrected(correction: Correction, view: View, pixels: Pixels, parameters: Array) -> Array:
     view.look(pixels, parameters)
     compact = project(correction.projection, describe_points(view.pyramid, correction.level, view.points))
-    moves = np.empty((1, 1, padded(view.points.size)), np.float32)
-    apply_dense(correction.regression, compact, moves, -np.inf)
-    return to_parameters(view.model, view.outside(view.points + moves[0, 0, : view.points.size].reshape(-1, 2)))
+    moves = np.empty((1, padded(view.points.size)), np.float32)
+    apply_dense(correction.regression, np.arange(1), compact, moves, -np.inf)
+    return to_parameters(view.model, view.outside(view.points + moves[0, : view.points.size].reshape(-1, 2)))

@@ -30,7 +30,7 @@ class Pass:
         self.s2.assess(self.view, self.s1.candidates, self.s1.counts)
 
     def vote(self, ballot: Ballot) -> None:
-        ballot.vote(self.s2.pool(self.s1.candidates))
+        ballot.vote(self.s2.pool(self.s1.candidates, self.s1.counts))
 
     def fit(self, ballot: Ballot, parameters: Array) -> Array:
         fitted = parameters.copy()

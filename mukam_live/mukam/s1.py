@@ -1,5 +1,7 @@
 """S1: linear grey-level experts, convolved over a small ROI per landmark. Their maxima are the candidates (§4.3.1)."""
 
+from typing import Any
+
 import numpy as np
 
 from mukam_live import simd
@@ -122,6 +124,6 @@ def find_maxima(responses: Floats, corners: Array, candidates: Floats, counts: A
 
 
 @kernel
-def _vertex(before: float, peak: float, after: float) -> float:
+def _vertex(before: float, peak: Any, after: float) -> float:
     """Where the parabola through three neighbours is highest."""
     return (after - before) / (2 * (2 * peak - before - after) + 1e-12)

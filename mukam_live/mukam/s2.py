@@ -47,24 +47,39 @@ def describe_scales(pyramid: Floats, candidates: Floats, descriptors: Floats) ->
 
 
 @kernel
-def decide(machine: KernelMachine, compact: Floats, exponents: Floats, decisions: Floats) -> None:
-    """Fill `decisions[landmark, candidate]`. `exponents` is scratch memory of the same shape as `compact`."""
-    apply_dense(machine.centres, compact, exponents, -np.inf)
-    scales, landmarks = machine.gammas.shape
-    rows = compact.shape[1]
-    for i in range(landmarks):
-        for row in range(rows):
+def list_candidates(candidates: Floats, counts: Array, scales: int) -> tuple[Floats, Array]:
+    """The candidates end to end, as (count, 1, 2), and the group of each one's descriptor at each scale in turn."""
+    total = counts.sum()
+    places, groups = np.empty((total, 1, 2), np.float32), np.empty(scales * total, np.int64)
+    row = 0
+    for i in range(len(counts)):
+        for k in range(counts[i]):
+            places[row, 0, 0], places[row, 0, 1] = candidates[i, k, 0], candidates[i, k, 1]
+            for scale in range(scales):
+                groups[scale * total + row] = scale * len(counts) + i
+            row += 1
+    return places, groups
+
+
+@kernel
+def decide(machine: KernelMachine, groups: Array, compact: Floats, counts: Array, decisions: Floats) -> None:
+    """Fill `decisions[landmark, candidate]` from the compact descriptors of `list_candidates`."""
+    exponents = np.empty((len(groups), CENTRES), np.float32)
+    apply_dense(machine.centres, groups, compact, exponents, -np.inf)
+    scales, first, total = len(machine.gammas), 0, counts.sum()
+    for i in range(len(counts)):
+        for k in range(counts[i]):
             decision = simd.splat(0)
             for scale in range(scales):
-                group = scale * landmarks + i
-                at = (group * rows + row) * BLOCK
-                low, high = simd.load(compact, at), simd.load(compact, at + 16)
+                row = scale * total + first + k
+                low, high = simd.load(compact, row * BLOCK), simd.load(compact, row * BLOCK + 16)
                 length = simd.splat(machine.gammas[scale, i] * simd.total(low * low + high * high))
                 for half, values in ((0, low), (16, high)):
-                    gaussians = _exp(simd.load(exponents, at + half) - length)
-                    decision += gaussians * simd.load(machine.weights, group * BLOCK + half)
-                    decision += values * simd.load(machine.slopes, group * BLOCK + half)
-            decisions[i, row] = simd.total(decision) + machine.biases[i]
+                    gaussians = _exp(simd.load(exponents, row * BLOCK + half) - length)
+                    decision += gaussians * simd.load(machine.weights, groups[row] * BLOCK + half)
+                    decision += values * simd.load(machine.slopes, groups[row] * BLOCK + half)
+            decisions[i, k] = simd.total(decision) + machine.biases[i]
+        first += counts[i]
 
 
 @kernel

@@ -18,8 +18,8 @@ class Verifier(NamedTuple):
 
 @kernel
 def face_chance(hidden: Dense, weights: Floats, bias: float, units: Floats) -> float:
-    features = np.empty((1, 1, BLOCK), np.float32)
-    apply_dense(hidden, units.reshape(1, 1, units.size), features, 0.0)
+    features = np.empty((1, BLOCK), np.float32)
+    apply_dense(hidden, np.arange(1), units.reshape(1, units.size), features, 0.0)
     for k in range(BLOCK):
-        bias += weights[k] * features[0, 0, k]
+        bias += weights[k] * features[0, k]
     return 1 / (1 + math.exp(-min(max(bias, -30.0), 30.0)))

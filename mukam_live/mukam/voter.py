@@ -42,7 +42,7 @@ class Ballot:
 
     def __init__(self, voter: Voter, mean: Points) -> None:
         self.voter, self._mean = voter, mean
-        self.hidden = aligned_zeros(len(mean), 1, LOCAL)
+        self.hidden = aligned_zeros(len(mean), LOCAL)
         self.targets = np.zeros_like(mean)
         self.weights, self.point_confidence = np.zeros((2, len(mean)))
 
@@ -53,17 +53,18 @@ class Ballot:
 
 @kernel
 def _votes(local: Dense, joint: Dense, joint_votes: Dense, own: Floats, evidence: Floats, hidden: Floats) -> Floats:
-    shared = np.empty((1, 1, joint.biases.size), np.float32)
-    votes = np.empty((1, 1, joint_votes.biases.size), np.float32)
-    apply_dense(local, evidence, hidden, 0.0)
-    apply_dense(joint, hidden.reshape(1, 1, hidden.size), shared, 0.0)
-    apply_dense(joint_votes, shared, votes, -np.inf)
+    shared = np.empty((1, joint.biases.size), np.float32)
+    votes = np.empty((1, joint_votes.biases.size), np.float32)
+    groups = np.arange(len(own))
+    apply_dense(local, groups, evidence, hidden, 0.0)
+    apply_dense(joint, groups[:1], hidden.reshape(1, hidden.size), shared, 0.0)
+    apply_dense(joint_votes, groups[:1], shared, votes, -np.inf)
     for i in range(len(own)):
         for k in range(VOTE):
             at = (i * VOTE + k) * LOCAL
             products = simd.load(own, at) * simd.load(hidden, i * LOCAL)
             products += simd.load(own, at + simd.LANES) * simd.load(hidden, i * LOCAL + simd.LANES)
-            votes[0, 0, i * VOTE + k] += simd.total(products)
+            votes[0, i * VOTE + k] += simd.total(products)
     return votes
 
 
@@ -72,9 +73,7 @@ def _tally(votes: Floats, evidence: Floats, mean: Points, targets: Points, weigh
     for i in range(len(mean)):
         at = i * VOTE
         for axis in range(2):
-            targets[i, axis] = (
-                CENTRE + mean[i, axis] + PLACE_UNIT * evidence[i, 0, DESCRIBED + axis] + votes[0, 0, at + axis]
-            )
+            targets[i, axis] = CENTRE + mean[i, axis] + PLACE_UNIT * evidence[i, DESCRIBED + axis] + votes[0, at + axis]
         # A landmark that expects to miss, such as a hidden one, leaves its place to the shape model.
-        weights[i] = TRUST * np.exp(-2 * min(max(votes[0, 0, at + 2], -1.0), 3.0))
-        chances[i] = 1 / (1 + np.exp(-min(max(votes[0, 0, at + 3], -30.0), 30.0)))
+        weights[i] = TRUST * np.exp(-2 * min(max(votes[0, at + 2], -1.0), 3.0))
+        chances[i] = 1 / (1 + np.exp(-min(max(votes[0, at + 3], -30.0), 30.0)))

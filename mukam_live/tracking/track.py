@@ -7,6 +7,7 @@ import cv2
 
 from mukam_live.arrays import Pixels, Points
 from mukam_live.fitter import Fit, Fitter
+from mukam_live.model_file.model import Model
 from mukam_live.shape.similarity import align, mean_distance, transform
 from mukam_live.signals import SignalReader
 from mukam_live.tracking.motion import MotionMeter
@@ -33,15 +34,15 @@ class Place:
 
 
 class Track:
-    def __init__(self, face_id: int, fit: Fit, unit_mean: Points, pixels: Pixels, smoothing: float) -> None:
-        """`unit_mean` is the model's mean shape, centred and one unit in size."""
-        self.id, self.fit, self.points = face_id, fit, fit.points
-        self.place = Place(unit_mean, fit.points)
+    def __init__(self, model: Model, pixels: Pixels, fit: Fit, smoothing: float) -> None:
+        self.id = -1
+        """The tracker gives it one, once it knows whether this is a face that it had lost."""
+        self.fit, self.points, self.place = fit, fit.points, Place(model.unit_mean, fit.points)
         self.seconds_lost = 0.0
         self.signals: SignalReader | None = None
-        self._unit_mean = unit_mean
-        self._meter = MotionMeter(unit_mean, pixels, fit.points)
-        self._smoother = Smoother(fit.points, smoothing)
+        self._unit_mean = model.unit_mean
+        self._meter = MotionMeter(model.unit_mean, pixels, fit.points)
+        self._smoother = Smoother(fit.points, model.scheme, smoothing)
         self._portrait, self._portrait_age = self._meter.thumbnail(), 0.0
         self._velocity = 0j
 

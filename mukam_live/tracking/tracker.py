@@ -47,7 +47,7 @@ class Tracker:
         self._max_faces, self._smoothing, self._fov = int(max_faces), float(smoothing), fov and float(fov)
         self._model = load_model(model)
         self.scheme, self.model_hash = self._model.scheme, self._model.sha256
-        self._fitter, self._unit_mean = self._model.fitter(), self._model.unit_mean
+        self._fitter = self._model.fitter()
         self._finder, self._anatomy = Finder(load_finder()), anatomy_of(self.scheme)
         self.reset()
 
@@ -103,7 +103,7 @@ class Tracker:
     def _adopt(self, pixels: Pixels, detections: Iterable[Detection]) -> None:
         """Start tracks on new faces: first those that were lost, under their old IDs, then the largest."""
         fits = confirm(self._model, self._fitter, pixels, detections, [track.place for track in self._tracks])
-        found = [Track(-1, fit, self._unit_mean, pixels, self._smoothing) for fit in fits]
+        found = [Track(self._model, pixels, fit, self._smoothing) for fit in fits]
         pairs = [(old.unlikeness(new), old, new) for old in self._lost for new in found]
         for unlikeness, old, new in sorted(pairs, key=lambda pair: pair[0]):
             if unlikeness < 1 and old in self._lost and new in found and len(self._tracks) < self._max_faces:

@@ -49,7 +49,7 @@ def occlude(grey: Image, centre: Array, face_width: float, texture: Image, rng: 
         cv2.fillConvexPoly(mask, cv2.boxPoints(box).astype(np.int32), 255)
     else:
         _draw_fingers(mask, paint, complex(*centre), face_width * np.exp(1j * np.radians(angle)), rng)
-    opacity = np.asarray(cv2.blur(mask.astype(np.float32), (3, 3)), np.float32) / 255
+    opacity = np.asarray(cv2.blur(mask.astype(np.float32), (3, 3)), np.float32) / np.float32(255)
     return np.clip(grey + opacity * (paint - grey) + 0.5, 0, 255).astype(np.uint8), opacity
 
 
@@ -60,7 +60,8 @@ def _relight(picture: Floats, rng: Generator) -> Floats:
         side = np.tanh(float(across) * (columns - float(rng.normal(0, 0.15))) + float(down) * rows[:, None])
         picture = picture * (1 + float(rng.uniform(0.1, 0.7)) * (side - 0.4))
     if rng.random() < 0.5:
-        picture = 255 * np.maximum(picture / 255, 1e-4) ** float(np.exp(rng.normal(0, 0.35)))
+        gamma, white = np.float32(np.exp(rng.normal(0, 0.35))), np.float32(255)
+        picture = white * np.maximum(picture / white, np.float32(1e-4)) ** gamma
     exposure = rng.uniform(np.log(0.08), 0) if rng.random() < 0.2 else rng.normal(0, 0.2)
     return picture * float(np.exp(exposure))
 

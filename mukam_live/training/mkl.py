@@ -122,14 +122,14 @@ def _reduced_descent(solution: _Solution) -> Array:
 def _line_search(solve: Callable[[Array], _Solution], start: _Solution, direction: Array) -> _Solution:
     """Try the simplex's edge, then close in on zero slope. The objective is convex, and each solve gives its slope."""
     first_slope = start.gradient @ direction
-    near, near_slope = 0.0, first_slope
+    near, near_slope = 0.0, float(first_slope)
     step = far = (start.svm.beta[direction < 0] / -direction[direction < 0]).min()
     best, far_slope = start, 0.0
     for _ in range(MOST_PROBES):
         beta = start.svm.beta + step * direction
         beta[beta < 1e-9] = 0
         probe = solve(beta / beta.sum())
-        slope = probe.gradient @ direction
+        slope = float(probe.gradient @ direction)
         if slope <= 0 and step == far:
             return probe
         best = min(best, probe, key=lambda solution: solution.objective)
@@ -140,5 +140,5 @@ def _line_search(solve: Callable[[Array], _Solution], start: _Solution, directio
         else:
             far, far_slope = step, slope
         # The slope soars at an edge that drops a needed kernel, where a bare secant would crawl.
-        step = near + (far - near) * np.clip(near_slope / (near_slope - far_slope), 0.2, 0.8)
+        step = near + (far - near) * float(np.clip(near_slope / (near_slope - far_slope), 0.2, 0.8))
     return best

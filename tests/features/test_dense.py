@@ -11,26 +11,24 @@ from mukam_live.features.dense import apply_dense, padded, quantise
 def test_a_layer_matches_the_float_product(groups, rows, size, count, least):
     rng = np.random.default_rng(0)
     weights, biases = rng.normal(size=(groups, size, count)), rng.normal(size=(groups, count))
-    inputs = rng.standard_normal((groups, rows, size), np.float32)
-    outputs = np.empty((groups, rows, padded(count)), np.float32)
-    apply_dense(quantise(weights, biases), inputs, outputs, least)
-    expected = np.maximum(inputs @ weights + biases[:, None], least)
-    assert outputs[:, :, :count] == pytest.approx(expected, abs=0.04 * size**0.5)
+    chosen, inputs = rng.integers(groups, size=rows), rng.standard_normal((rows, size), np.float32)
+    outputs = np.empty((rows, padded(count)), np.float32)
+    apply_dense(quantise(weights, biases), chosen, inputs, outputs, least)
+    expected = np.maximum(np.einsum("ri,rio->ro", inputs, weights[chosen]) + biases[chosen], least)
+    assert outputs[:, :count] == pytest.approx(expected, abs=0.04 * size**0.5)
 
 
 @pytest.mark.parametrize("value", [0.0, 1e-6, -1e6])
 def test_the_longest_sums_do_not_overflow(value):
-    outputs = np.empty((1, 1, 32), np.float32)
-    apply_dense(
-        quantise(np.ones((1, 32000, 1)), np.zeros((1, 1))), np.full((1, 1, 32000), value, "f"), outputs, -np.inf
-    )
-    assert outputs[0, 0, 0] == pytest.approx(32000 * value, rel=0.01)
+    layer, outputs = quantise(np.ones((1, 32000, 1)), np.zeros((1, 1))), np.empty((1, 32), np.float32)
+    apply_dense(layer, np.arange(1), np.full((1, 32000), value, "f"), outputs, -np.inf)
+    assert outputs[0, 0] == pytest.approx(32000 * value, rel=0.01)
 
 
 def test_arrays_too_small_for_a_layer_are_refused():
     layer = quantise(np.ones((1, 8, 40)), np.zeros((1, 40)))
     with pytest.raises(ValueError, match="does not fit"):
-        apply_dense(layer, np.ones((1, 1, 8), "f"), np.empty((1, 1, 32), "f"), 0.0)
+        apply_dense(layer, np.arange(1), np.ones((1, 8), "f"), np.empty((1, 32), "f"), 0.0)
 
 
 def test_chi2_matches_its_formula_with_empty_bins():

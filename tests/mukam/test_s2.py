@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from mukam_live.datasets import read_dataset, read_grey
 from mukam_live.features.crop import as_pixels
@@ -26,13 +27,13 @@ def test_the_compressed_machine_agrees_with_the_exact_one_on_unseen_photos(data)
 
     exact, platt = learn_exact(Examples(seen, labels[:1500], np.arange(1500) // 6), 600, rng, penalty=PENALTY)
     _, projection, machine = assemble(np.zeros((1, 2, 7, 7), "f"), [compress(exact, seen, rng)], [platt])
-    (compact, scratch), decisions = np.empty((2, 3, 300, 32), np.float32), np.empty((1, 300), np.float32)
-    apply_dense(projection, unseen, compact, -np.inf)
-    decide(machine, compact, scratch, decisions)
+    groups, compact, decisions = np.arange(900) // 300, np.empty((900, 32), "f"), np.empty((1, 300), "f")
+    apply_dense(projection, groups, np.vstack(unseen), compact, -np.inf)
+    decide(machine, groups, compact, np.array([300]), decisions)
 
     assert np.corrcoef(decisions[0], exact.decide(unseen))[0, 1] > 0.85
-    exactly_right, right = (np.mean(np.sign(side) == labels[1500:]) for side in (exact.decide(unseen), decisions[0]))
-    assert right > max(0.7, exactly_right - 0.05)
+    exact_area, area = (roc_auc_score(labels[1500:], side) for side in (exact.decide(unseen), decisions[0]))
+    assert area > max(0.65, exact_area - 0.05)
     assert expit(-platt[0] * decisions - platt[1]).mean() == pytest.approx(np.mean(labels[1500:] > 0), abs=0.1)
 
 
@@ -48,5 +49,5 @@ def test_evidence_lies_at_the_likelihood_weighted_mean_of_the_candidates():
     fitter.refit(as_pixels(scene()), FACE_POINTS + 2)
     s1, s2 = fitter.stages.s1, fitter.stages.s2
     expected = (s1.candidates * s2.likelihoods[:, :, None]).sum(1) / s2.likelihoods.sum(1, keepdims=True)
-    places = CENTRE + model.weights.shape.mean + PLACE_UNIT * s2.evidence[:, 0, DESCRIBED : DESCRIBED + 2]
+    places = CENTRE + model.weights.shape.mean + PLACE_UNIT * s2.evidence[:, DESCRIBED : DESCRIBED + 2]
     assert places == pytest.approx(expected, abs=1e-3)

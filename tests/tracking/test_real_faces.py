@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -18,3 +20,13 @@ def test_smoothed_points_stay_near_the_fit_on_real_clips(data, clip):
     smooth, raw = (np.array([face.points for (face,) in follow(Tracker(smoothing=s), frames)]) for s in (1, 0))
     eyes = np.linalg.norm(raw[:, 45] - raw[:, 36], axis=1)
     assert (np.linalg.norm(smooth - raw, axis=2).mean(1) / eyes).mean() < 0.015
+
+
+def test_lids_shut_and_reopen_in_the_smoothed_points(data):
+    name = "000002M_FTN.mp4"
+    seen = follow(Tracker(), yardstick.frames(data / "test/blinks" / name))
+    points = np.array([face.points for (face,) in seen])
+    gaps = (points[:, [40, 41, 46, 47], 1] - points[:, [37, 38, 43, 44], 1]).mean(1)
+    blinks = json.loads((data / "test/blinks/blinks.json").read_text())[name]
+    assert np.mean([gaps[first : last + 1].min() for first, last in blinks]) < 0.45 * np.median(gaps)
+    assert np.mean([gaps[: last + 5][-1] for _, last in blinks]) > 0.85 * np.median(gaps)

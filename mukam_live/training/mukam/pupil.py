@@ -20,7 +20,7 @@ _OUTPUT_GAINS = np.array([2, 2, 1, 2], np.float32)
 
 def packed(evidence: Floats) -> Array:
     """In a byte each, so that a long memory fits."""
-    return np.rint(evidence[:, 0] * _LEVELS).clip(-_LEVELS, _LEVELS).astype(np.int8)
+    return np.rint(evidence * _LEVELS).clip(-_LEVELS, _LEVELS).astype(np.int8)
 
 
 class Pupil:

@@ -48,9 +48,10 @@ def train_mukam(
     samples = int(effort * min(3000 + 50 * len(photos), 250_000))
     sources = np.unique([photo_id(photo) for photo in photos], return_inverse=True)[1]
 
-    features = cached(_learn_features)(maker, sources, int(np.clip(samples // 2, 300, 16_000)), for_features)
-    voters = cached(learn_voters)(*features, maker, samples, for_voters)
-    weights = MukamWeights(*features, *voters, untrained_verifier(dataset.scheme.size))
+    few = int(np.clip(samples // 2, 300, 16_000))
+    shape, corrections, appearance = cached(_learn_features)(maker, sources, few, for_features)
+    wide, fine = cached(learn_voters)(shape, corrections, appearance, maker, samples, for_voters)
+    weights = MukamWeights(shape, corrections, appearance, wide, fine, untrained_verifier(dataset.scheme.size))
     return weights._replace(
         verifier=learn_verifier(weights, maker, backgrounds, min(samples // 6, 20_000), for_verifier)
     )

@@ -83,7 +83,7 @@ class _Rehearsal:
 
         def attempt(ballot: Ballot, start: Array) -> Array:
             fitted, evidence = stages.run(ballot, pixels, start), stages.s2.evidence
-            places = CENTRE + model.mean + PLACE_UNIT * evidence[:, 0, DESCRIBED : DESCRIBED + 2]
+            places = CENTRE + model.mean + PLACE_UNIT * evidence[:, DESCRIBED : DESCRIBED + 2]
             offsets = stages.view.inside(truth) - places
             if ballot is self._wide or np.hypot(*offsets.T).mean() < _LOST or rng.random() < 0.2:
                 lessons.append(Lesson(ballot is self._fine, packed(evidence), offsets, visible))

@@ -70,8 +70,8 @@ def test_the_output_is_checked_before_the_work(tmp_path, capsys, output, cause):
 
 def test_a_voter_learns_a_joint_rule_and_ships_it_in_eight_bits():
     rng = np.random.default_rng(0)
-    evidence = rng.normal(0, 0.08, (3020, 3, 1, EVIDENCE)).astype(np.float32)
-    offsets = 20 * np.roll(evidence[:, :, 0, :2], 1, axis=1)  # Only its neighbour knows where a landmark is.
+    evidence = rng.normal(0, 0.08, (3020, 3, EVIDENCE)).astype(np.float32)
+    offsets = 20 * np.roll(evidence[:, :, :2], 1, axis=1)  # Only its neighbour knows where a landmark is.
     pupil = Pupil(3, 64, 2.5, 0.0, 3000, rng)
     for seen, offset in zip(evidence[:3000], offsets, strict=False):
         pupil.remember(packed(seen), offset, np.array([True, True, False]))
@@ -81,6 +81,6 @@ def test_a_voter_learns_a_joint_rule_and_ships_it_in_eight_bits():
     ballot = Ballot(pupil.voter(), np.zeros((3, 2)))
     for unseen, offset in zip(evidence[3000:], offsets[3000:], strict=True):
         ballot.vote(unseen)
-        places = CENTRE + PLACE_UNIT * unseen[:, 0, DESCRIBED : DESCRIBED + 2]
+        places = CENTRE + PLACE_UNIT * unseen[:, DESCRIBED : DESCRIBED + 2]
         assert ballot.targets - places == pytest.approx(offset, abs=0.6)
         assert (ballot.point_confidence > 0.5).tolist() == [True, True, False]
