@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -19,8 +20,12 @@ def timed(call, *arguments):
     return call(*arguments), 1e3 * (time.perf_counter() - began)
 
 
-def still_head(photo, size, rng):
-    """Cost, error and jitter with the eyes' corners 100/480 of the frame's height apart, under sensor noise."""
+def still_head(photo, size, ahead):
+    """Cost, error and jitter with the eyes' corners 100/480 of the frame's height apart, under sensor noise.
+
+    Frames are made `ahead`, as in the yardstick, or else between calls, where a 4K one empties the CPU's caches.
+    """
+    rng = np.random.default_rng(0)
     truth, tracker = yardstick.read_pts(photo.with_suffix(".pts")), Tracker()
     eyes = 100 * size[1] / 480
     turn = eyes / abs(truth[45] - truth[36])
@@ -29,6 +34,7 @@ def still_head(photo, size, rng):
     picture = cv2.warpAffine(cv2.imread(str(photo)), matrix, size, borderMode=cv2.BORDER_REPLICATE)
     noise = rng.normal(0, 5, (size[1] + 200, size[0], 3)).astype(np.int8)
     frames = (cv2.add(picture, noise[top : top + size[1]], dtype=cv2.CV_8U) for top in rng.permutation(200)[:FRAMES])
+    frames = list(frames) if ahead else frames
     seen, times = zip(*(timed(tracker.update, frame, number / 30) for number, frame in enumerate(frames)), strict=True)
     points = np.array([yardstick.as_complex(faces[0].points) for faces in seen[FRAMES // 2 :]]) * 100 / eyes
     error = abs(points - (truth * turn + shift) * 100 / eyes).mean()
@@ -46,9 +52,11 @@ def several_faces(count):
 
 def main(data):
     photos = sorted((Path(data) / "test/stills/300w-common").glob("*.jpg"))[::40]
-    for size in ((640, 480), (3840, 2160)):
-        cost, error, jitter = np.median([still_head(photo, size, np.random.default_rng(0)) for photo in photos], axis=0)
-        print(f"{size}: {cost:.3f} ms, error {error:.2f}, jitter {jitter:.4f}")
+    for ahead, size in product((True, False), ((640, 480), (3840, 2160))):
+        cost, error, jitter = np.median([still_head(photo, size, ahead) for photo in photos], axis=0)
+        print(
+            f"{size}, made {'ahead' if ahead else 'between calls'}: {cost:.3f} ms, error {error:.2f}, jitter {jitter:.4f}"
+        )
     one, four = several_faces(1), several_faces(4)
     print(f"1 face {one:.3f} ms, 4 faces {four:.3f} ms: {four / one:.2f}x")
     for size in ((640, 480), (4000, 3000)):

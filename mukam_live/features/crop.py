@@ -36,21 +36,27 @@ def as_pixels(image: Image) -> Pixels:
 def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Floats) -> None:
     """Fill `crop[y, x]` with the grey level (0 to 255) at `turn * (x + iy) + shift`. Edges repeat.
 
-    Each crop pixel averages `taps` bilinear samples spread over its area: 1, 2, 5 or 13 cover it evenly. Each inner
-    loop does one thing to a whole row, so that all but the fetch vectorise.
+    Each crop pixel averages `taps` bilinear samples spread over its area: 1, 2, 5 or 13 cover it evenly. A lone
+    sample of a much finer picture spreads its four corners instead, on rows a power of two apart, so that all crops of
+    a large frame read the same few rows. Each inner loop does one thing to a whole row, so that it vectorises.
     """
     height, width, channels = pixels.shape
     rows, columns = crop.shape
-    count = -(-columns // simd.LANES) * simd.LANES
+    count, stride, last = -(-columns // simd.LANES) * simd.LANES, width * channels, pixels.size - _WORD
     offsets, fractions = np.empty(count, np.uint32), np.empty((2, count), np.float32)
     colours, greys = np.empty((4, count), np.uint32), np.empty((4, count), np.int32)
     row = np.empty(count, np.float32)
+
+    gap = 1
+    while taps == 1 and 3 * gap <= abs(turn) and 2 * gap < min(width, height):
+        gap *= 2
+    beside, below, lead, per_gap = gap * channels, gap * stride, np.float32((gap - 1) / 2), np.float32(1 / gap)
     zero, right, bottom = np.float32(0), np.float32(width - 1), np.float32(height - 1)
-    stride, last = width * channels, pixels.size - _WORD
     lattice_step = int(np.sqrt(2 * taps - 1) + 1e-3)
     # A new frame is not in the cache, and waiting for it would take longer than all the rest.
-    ahead = int(_ROWS_AHEAD * turn.real) * stride - int(_ROWS_AHEAD * turn.imag) * channels
-    per_line = int(min(max(14 / (abs(turn) + 1e-3), 1), 8)) if abs(turn) < MAX_SIDE else 1
+    ahead = int(_ROWS_AHEAD * turn.real / gap) * below - int(_ROWS_AHEAD * turn.imag) * channels
+    per_line = max(1, 8 // gap)
+
     for y in range(rows):
         for tap in range(taps):
             within = complex(tap + 0.5, tap * lattice_step % taps + 0.5) * (1 / taps) - (0.5 + 0.5j)
@@ -60,28 +66,26 @@ def crop_grey(pixels: Pixels, turn: complex, shift: complex, taps: int, crop: Fl
                 down = np.float32(first.imag) + np.float32(turn.imag) * np.float32(np.int32(i))
                 across = min(across, right) if across > zero else zero  # In this order NaN becomes 0.
                 down = min(down, bottom) if down > zero else zero
-                left, top = min(np.int32(across), np.int32(width - 2)), min(np.int32(down), np.int32(height - 2))
+                left = min(np.int32(max(across - lead, zero)), np.int32(width - 1 - gap))
+                top = min(np.int32(np.int32(down) & np.int32(-gap)), np.int32(height - 1 - gap))
                 offsets[i] = np.int32(top * np.int32(stride)) + np.int32(left * np.int32(channels))
-                fractions[0, i], fractions[1, i] = across - np.float32(left), down - np.float32(top)
+                fractions[0, i] = (across - np.float32(left)) * per_gap
+                fractions[1, i] = (down - np.float32(top)) * per_gap
 
             for i in range(0, count, per_line):
                 simd.prefetch(pixels, offsets[i] + ahead)
-                simd.prefetch(pixels, offsets[i] + ahead + stride)
-            if max(offsets[0], offsets[-1]) + 3 * stride <= last:
+                simd.prefetch(pixels, offsets[i] + ahead + below)
+            if max(offsets[0], offsets[-1]) + below + 2 * stride <= last:
                 for i in range(count):
-                    upper, lower = offsets[i], offsets[i] + stride
-                    colours[0, i], colours[1, i] = (
-                        simd.load_word(pixels, upper),
-                        simd.load_word(pixels, upper + channels),
-                    )
-                    colours[2, i], colours[3, i] = (
-                        simd.load_word(pixels, lower),
-                        simd.load_word(pixels, lower + channels),
-                    )
+                    upper, lower = offsets[i], offsets[i] + below
+                    colours[0, i] = simd.load_word(pixels, upper)
+                    colours[1, i] = simd.load_word(pixels, upper + beside)
+                    colours[2, i] = simd.load_word(pixels, lower)
+                    colours[3, i] = simd.load_word(pixels, lower + beside)
             else:
                 for corner in range(4):
                     for i in range(count):
-                        wanted = offsets[i] + corner // 2 * stride + corner % 2 * channels
+                        wanted = offsets[i] + corner // 2 * below + corner % 2 * beside
                         safe = min(wanted, last)  # A word must not reach past the picture's last byte.
                         colours[corner, i] = simd.load_word(pixels, safe) >> np.uint64(8 * (wanted - safe))
 

@@ -45,7 +45,7 @@ def _look(
     for i in range(len(points)):
         points[i, 0] += CENTRE
         points[i, 1] += CENTRE
-    crop_grey(pixels, turn, shift, 1 if abs(turn) < 3 else 2, planes[0])
+    crop_grey(pixels, turn, shift, 1, planes[0])
     blur_planes(planes)
     pool_orientations(planes[0], pyramid)
     return points, turn, shift

@@ -14,7 +14,7 @@ MOVING_RATE = 1.8
 AGREEMENT = 0.010
 """In face sizes: the gap between fit and flow that the fit's own noise explains."""
 EYE_SHARE = 0.2
-"""Of that, for the eyes. Their fit is the least noisy, and flow cannot follow a lid that covers what it was matching."""
+"""Of that, for the eyes. Their fit is the least noisy, and flow cannot follow a lid over what it was matching."""
 
 
 class Smoother:
