@@ -47,7 +47,7 @@ def cut_face(pixels: Pixels, mean: Points, start: Points) -> FaceBox:
 
 
 def on_canvas(grey: Image) -> Floats:
-    return cv2.copyMakeBorder(grey, *[MARGIN] * 4, cv2.BORDER_REPLICATE).astype(np.float32)
+    return np.pad(grey, MARGIN, "edge").astype(np.float32)
 
 
 def grey_planes(grey: Image) -> Floats:
@@ -63,7 +63,7 @@ def equalised_planes(grey: Image) -> Floats:
     return grey_planes(np.asarray(cv2.createCLAHE(2.0, (6, 6)).apply(grey), np.uint8))
 
 
-def sift(grey: Image, places: Floats) -> Floats:
+def sift(grey: Image, places: Array) -> Floats:
     """What S2 reads: `[scale, landmark, k, 128]` for `places[landmark, k]`, over 16, 32, 64 and 128 pixels."""
     pyramid = empty_pyramid(CANVAS, SCALES)
     pool_orientations(on_canvas(grey), pyramid)
