@@ -11,7 +11,7 @@ CALM_RATE = 0.6
 """The share of the fit that is blended in each second, while it agrees with the flow."""
 MOVING_RATE = 1.8
 """Added while the head moves: flow then drifts, and jitter does not show."""
-AGREEMENT = 0.010
+AGREEMENT = 0.0085
 """In face sizes: the gap between fit and flow that the fit's own noise explains."""
 EYE_SHARE = 0.2
 """Of that, for the eyes. Their fit is the least noisy, and flow cannot follow a lid over what it was matching."""
