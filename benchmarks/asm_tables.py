@@ -1,6 +1,6 @@
 """Tables I and II of the component ASM paper, on the IMM faces.
 
-    python benchmarks/asm_tables.py [--data DIR] [--models DIR]
+    python -m benchmarks.asm_tables [--data DIR] [--models DIR]
 
 It trains on 40 photos (odd-numbered people, types 1 and 2) and tests on 80 (even-numbered people, types 1, 2, 5, 6).
 Models are kept in the folder given with --models, and any that are already there are not trained again.

@@ -1,4 +1,4 @@
-"""Scores the face finder alone, on photos that its training held out: python benchmarks/finder.py DATA [FINDER]"""
+"""Scores the face finder alone, on photos that its training held out: python -m benchmarks.finder DATA [FINDER]"""
 
 import cmath
 import math
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.stats import binomtest
 
+from benchmarks.fairness import MIDDLE, NEAR, dimmed, rate, report_by_lightness
 from mukam_live.arrays import Image
 from mukam_live.datasets import find_photos, photo_id, read_dataset
 from mukam_live.features.crop import as_pixels
@@ -32,10 +32,6 @@ def restaged(example: Example, turn: complex, rng: np.random.Generator) -> Examp
     return Example(cv2.warpAffine(image, matrix, (320, 240), borderMode=cv2.BORDER_REPLICATE), centre, turn)
 
 
-def dimmed(image: Image, rng: np.random.Generator) -> Image:
-    return np.clip(0.2 * image + rng.normal(0, 2, image.shape), 0, 255).astype(np.uint8)
-
-
 def labelled_sets(train: Path, rng: np.random.Generator) -> Iterator[tuple[str, list[Example]]]:
     photos = read_dataset([train / "300w", train / "300w-lp"]).photos
     mean = mean_shape(photos)
@@ -52,23 +48,11 @@ def labelled_sets(train: Path, rng: np.random.Generator) -> Iterator[tuple[str, 
     yield "300W-LP", [read_example(photo, mean) for photo in held if photo.path.parent.name == "300w-lp"]
 
 
-def rate(hits: list[bool]) -> str:
-    low, high = binomtest(sum(hits), len(hits)).proportion_ci(method="wilson")
-    return f"{sum(hits)}/{len(hits)} ({100 * low:.1f} to {100 * high:.1f}%)"
-
-
 def report_fairface(search: Search, folder: Path, rng: np.random.Generator) -> None:
-    """Its faces have no labels, but all are centred and of a like size."""
-
     def is_found(image: Image) -> bool:
-        return any(abs(face.centre - (144 + 150j)) < 42 and 50 < abs(face.turn) < 150 for face in search(image))
+        return any(abs(face.centre - MIDDLE) < NEAR and 50 < abs(face.turn) < 150 for face in search(image))
 
-    photos = [np.asarray(cv2.imread(str(path)), np.uint8) for path in find_photos([folder])]
-    photos.sort(key=lambda photo: float(np.median(cv2.cvtColor(photo[130:165, 120:168], cv2.COLOR_BGR2LAB)[:, :, 0])))
-    for name, images in (("FairFace", photos), ("FairFace, dimmed", [dimmed(photo, rng) for photo in photos])):
-        hits = [is_found(image) for image in images]
-        thirds = "; ".join(rate(third.tolist()) for third in np.array_split(hits, 3))
-        print(f"  {name}: {rate(hits)}. Darkest to lightest third: {thirds}")
+    report_by_lightness(is_found, folder, rng)
 
 
 def report_rooms(finder: Finder, folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Measure the signals: blinks, false events, pose jitter, cross-talk and cost.
 
-    python benchmarks/hci.py [TASK ...] [--data DIR]
+    python -m benchmarks.hci [TASK ...] [--data DIR]
 
 Prints one JSON object. The yardstick's `blinks` and `pose` tasks give the figures that are compared with the peers.
 """
@@ -15,8 +15,8 @@ from unittest import mock
 
 import cv2
 import numpy as np
-import yardstick
 
+from benchmarks import yardstick
 from mukam_live import Tracker
 from mukam_live.signals import SignalReader
 from mukam_live.training.expressions import shut_eye

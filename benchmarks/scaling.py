@@ -54,9 +54,8 @@ def main(data):
     photos = sorted((Path(data) / "test/stills/300w-common").glob("*.jpg"))[::40]
     for ahead, size in product((True, False), ((640, 480), (3840, 2160))):
         cost, error, jitter = np.median([still_head(photo, size, ahead) for photo in photos], axis=0)
-        print(
-            f"{size}, made {'ahead' if ahead else 'between calls'}: {cost:.3f} ms, error {error:.2f}, jitter {jitter:.4f}"
-        )
+        made = "ahead" if ahead else "between calls"
+        print(f"{size}, made {made}: {cost:.3f} ms, error {error:.2f}, jitter {jitter:.4f}")
     one, four = several_faces(1), several_faces(4)
     print(f"1 face {one:.3f} ms, 4 faces {four:.3f} ms: {four / one:.2f}x")
     for size in ((640, 480), (4000, 3000)):

@@ -1,6 +1,6 @@
 """How people annotate a video today: MediaPipe Face Mesh, its contour drawing, and OpenCV's writer.
 
-    python usual_script.py IN OUT.mp4
+    python -m benchmarks.usual_script IN OUT.mp4
 
 Prints the seconds and CPU seconds from opening the video to closing the output, and the number of frames.
 """
