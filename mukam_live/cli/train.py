@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from mukam_live.cli.training_options import add_training_arguments, check_training_arguments
 from mukam_live.datasets import Dataset, find_photos, photo_id, read_dataset, read_grey, read_scheme
 from mukam_live.errors import DataError, InputError
 from mukam_live.model_file.model import Model, save_model
-from mukam_live.outputs.paths import check_outputs, check_suffix
+from mukam_live.outputs.paths import make_folder
 from mukam_live.training.asm import FEATURES, train_asm
 from mukam_live.training.mukam.train import MOST_BACKGROUNDS, shrunk, train_mukam
 from mukam_live.training.paper import train_paper
@@ -20,9 +21,7 @@ FEWEST_PHOTOS = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", nargs="+", type=Path, help="folders or files of photos with .pts, .asf or dlib XML")
-    parser.add_argument("--output", type=Path, required=True, metavar="MODEL.npz", help="where to write the model")
-    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    add_training_arguments(parser)
     parser.add_argument("--method", choices=("mukam", "asm"), default="mukam", help="asm trains in seconds")
     parser.add_argument("--preset", choices=("live", "paper"), default="live", help="paper is MuKAM as published")
     parser.add_argument("--components", choices=FEATURES, help="how the ASM finds eyes, nose and mouth (default lbp)")
@@ -31,21 +30,22 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--backgrounds", nargs="+", type=Path, default=[], metavar="DIR", help="photos with no face, to learn from too"
     )
     parser.add_argument("--effort", type=float, default=1.0, help="scales the work, from 0.01 to 10 (default 1)")
-    parser.add_argument("--seed", type=int, default=0, help="for every random choice (default 0)")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keep finished stages here, for the next run")
-    parser.add_argument("--credit", default="", help="the data's sources and terms, to keep in the model file")
 
 
 def run(arguments: Namespace) -> None:
-    if not 0.01 <= arguments.effort <= 10 or arguments.seed < 0:
-        raise InputError("--effort must be from 0.01 to 10, and --seed 0 or more")
-    if arguments.backgrounds if arguments.method == "asm" else arguments.components:
-        raise InputError("--components is only for --method asm, and --backgrounds only for --method mukam")
+    if not 0.01 <= arguments.effort <= 10:
+        raise InputError("--effort must be from 0.01 to 10")
+    if (arguments.backgrounds or arguments.cache) if arguments.method == "asm" else arguments.components:
+        raise InputError("--components is only for --method asm, and --backgrounds and --cache for --method mukam")
     tuned = arguments.method != "mukam" or arguments.backgrounds or arguments.cache or arguments.effort != 1
     if arguments.preset == "paper" and tuned:
         raise InputError("--preset paper takes no --method asm, --backgrounds, --cache or --effort")
-    check_suffix(arguments.output, (".npz",))
-    check_outputs([arguments.output], [], arguments.overwrite)
+    check_training_arguments(arguments)
+    if arguments.backgrounds and not find_photos(arguments.backgrounds):
+        raise DataError(f"--backgrounds found no photos in {', '.join(map(str, arguments.backgrounds))}")
+    if arguments.cache:
+        make_folder(arguments.cache)
     dataset = _read(arguments)
     matches = find_labelled_faces(dataset.photos)
     kind, weights = _train(dataset, arguments)
@@ -71,6 +71,6 @@ def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
         return "paper", train_paper(dataset, arguments.seed)
     if arguments.method == "asm":
         return "asm", train_asm(dataset, arguments.seed, arguments.components or "lbp", arguments.effort)
-    paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS] if arguments.backgrounds else []
+    paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS]
     backgrounds = [shrunk(read_grey(path)) for path in paths]
     return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed, arguments.cache)

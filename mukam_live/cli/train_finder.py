@@ -1,30 +1,27 @@
-"""Train the face finder from labelled faces and photos with nobody in them."""
+"""Train the face finder from faces labelled with iBUG's 68 points, and photos with nobody in them."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from mukam_live.cli.training_options import add_training_arguments, check_training_arguments
 from mukam_live.datasets import find_photos, photo_id, read_dataset, read_grey
-from mukam_live.errors import DataError, InputError, OutputError
+from mukam_live.errors import DataError, InputError
 from mukam_live.finder import Finder
-from mukam_live.model_file.finder import load_finder, save_finder
+from mukam_live.model_file.finder import save_finder
 from mukam_live.training.finder.check import check_finder, is_held_out, read_example
 from mukam_live.training.finder.train import mean_shape, train_finder, without_profiles
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", nargs="+", type=Path, help="folders or files of photos labelled with iBUG's 68 points")
+    add_training_arguments(parser)
     parser.add_argument("--rooms", nargs="+", type=Path, required=True, help="folders of photos with nobody in them")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="where to write the finder")
-    parser.add_argument("--steps", type=int, default=32000, help="how long to train (default: %(default)s)")
-    parser.add_argument("--seed", type=int, default=0, help="for every random choice (default: %(default)s)")
-    parser.add_argument("--credit", default="", help="the data's sources and terms, to keep in the file")
+    parser.add_argument("--steps", type=int, default=32000, help="how long to train (default %(default)s)")
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.steps < 1 or arguments.seed < 0:
-        raise InputError("--steps must be 1 or more, and --seed 0 or more")
-    _check_output(arguments.out)
+    if arguments.steps < 1:
+        raise InputError("--steps must be 1 or more")
+    check_training_arguments(arguments)
     dataset = read_dataset(arguments.data)
     if dataset.scheme.size != 68:
         raise DataError(f"the finder learns from iBUG's 68 points, but these faces have {dataset.scheme.size}")
@@ -41,15 +38,7 @@ def run(arguments: Namespace) -> None:
     scores = check_finder(Finder(weights), examples, held_rooms)
     settings = {name: getattr(arguments, name) for name in ("steps", "seed", "credit")}
     card = {"faces": len(train_photos), "rooms": len(train_rooms), **settings, "held_out": scores}
-    save_finder(arguments.out, weights, card)
-    print(f"Wrote {arguments.out}, from {len(train_photos)} faces and {len(train_rooms)} rooms. On the rest:")
+    save_finder(arguments.output, weights, card)
+    print(f"Wrote {arguments.output}, from {len(train_photos)} faces and {len(train_rooms)} rooms. On the rest:")
     for name, score in scores.items():
         print(f"  {name}: {score}")
-
-
-def _check_output(path: Path) -> None:
-    if path.exists():
-        load_finder(path)  # Only a finder may be replaced.
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise OutputError(f"cannot write {path}: {folder} is not a folder that you can write in")

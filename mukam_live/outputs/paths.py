@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from mukam_live.errors import OutputError
 
@@ -14,18 +15,18 @@ PathName = str | os.PathLike[str]
 
 
 @contextmanager
-def writing(name: object) -> Iterator[None]:
+def writing(name: object, library_error: Any = OSError) -> Iterator[None]:
     """Report the system's failure, such as a full disk, as ours."""
     try:
         yield
-    except OSError as error:
+    except (OSError, library_error) as error:
         raise OutputError(f"cannot write {name}: {error.strerror}") from error
 
 
-def check_suffix(path: Path, suffixes: Collection[str]) -> str:
+def check_suffix(path: Path, suffixes: Collection[str]) -> None:
     if path.suffix.lower() not in suffixes:
-        raise OutputError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
-    return path.suffix.lower()
+        *others, last = suffixes
+        raise OutputError(f"cannot write {path}: its name must end in {', '.join(others)}{' or ' * bool(others)}{last}")
 
 
 def check_outputs(paths: Iterable[Path], sources: Iterable[Path], overwrite: bool) -> None:
@@ -48,6 +49,14 @@ def check_outputs(paths: Iterable[Path], sources: Iterable[Path], overwrite: boo
                 raise OutputError(f"{path} exists; choose another name, or give --overwrite")
             else:
                 path.open("ab").close()
+
+
+def make_folder(path: Path) -> None:
+    with writing(path):
+        if path.exists() and not path.is_dir():
+            raise OutputError(f"cannot write in {path}: it is not a folder")
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
 
 
 def fresh_path(suffix: str) -> Path:

@@ -31,7 +31,7 @@ def folder(tmp_path, monkeypatch):
 def train(options):
     parser = ArgumentParser()
     train_finder.add_arguments(parser)
-    train_finder.run(parser.parse_args(f"faces --rooms rooms --out finder.npz --steps 2 {options}".split()))
+    train_finder.run(parser.parse_args(f"faces --rooms rooms --output finder.npz --steps 2 {options}".split()))
 
 
 def test_it_learns_to_find_faces_that_it_held_out(folder):
@@ -44,7 +44,7 @@ def test_it_learns_to_find_faces_that_it_held_out(folder):
 def test_a_seed_fixes_the_weights(folder):
     weights = []
     for seed in (1, 1, 2):
-        train(f"--seed {seed}")
+        train(f"--seed {seed} --overwrite")
         weights.append(read_archive("finder.npz").leaves["weights.judge.layers.0.weights"].tobytes())
     assert weights[0] == weights[1] != weights[2]
 
@@ -55,11 +55,13 @@ def test_a_seed_fixes_the_weights(folder):
         ("--steps 0", "--steps"),
         ("--rooms faces", "must show nobody"),
         ("--rooms empty", "nobody in them"),
-        ("--out faces/0.png", "not a mukam-live model"),
-        ("--out faces/0.png/finder.npz", "not a folder"),
+        ("--output faces/0.png", "must end in .npz"),
+        ("--output faces/0.png/finder.npz", "no folder"),
+        ("--output old.npz", "give --overwrite"),
     ],
 )
 def test_a_mistake_is_named_before_training(folder, options, cause):
     (folder / "empty").mkdir()
+    (folder / "old.npz").touch()
     with pytest.raises(MukamError, match=cause):
         train(options)
