@@ -119,9 +119,9 @@ class Inspection:
     rois: Array
     """(landmarks, 4, 2): each ROI's corners, clockwise from its response map's top left."""
     responses: Array
-    """(landmarks, rows, columns): S1's response maps."""
+    """(landmarks, rows, columns): the response maps, which in MuKAM are S1's."""
     candidates: Array
-    """(landmarks, k, 2): S1's local maxima."""
+    """(landmarks, k, 2): their local maxima."""
     likelihoods: Array
-    """(landmarks, k): S2's likelihood of each candidate; 0 where a map had fewer than k maxima."""
+    """(landmarks, k): each candidate's likelihood, in MuKAM from S2; 0 where a map had fewer than k maxima."""
     stage_seconds: Mapping[str, float]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
+import cv2
 import numpy as np
 from tqdm import tqdm
 
@@ -27,10 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.frames < 1:
         raise InputError("--frames must be 1 or more")
+    cv2.setNumThreads(1)  # As in the app.
     with announce_compiling(), open_source(arguments.source) as source:
         tracker = Tracker(**tracker_settings(arguments))
         warm_up(tracker)
-        tracker.reset()
         times = _time(
             tracker, tqdm(islice(source, arguments.frames), total=arguments.frames, disable=None, leave=False)
         )

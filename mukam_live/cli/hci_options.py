@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from mukam_live import InputError, Key, Sink, View
+from mukam_live.scheme import Scheme
+from mukam_live.signals import anatomy_of
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +38,9 @@ def hci_settings(arguments: argparse.Namespace, stack: ExitStack) -> dict[str, A
     return {"view": _view(arguments, stack), "sinks": sinks, "keys": keys}
 
 
-def check_scheme(arguments: argparse.Namespace, tracker: Any) -> None:
-    from mukam_live.signals import anatomy_of
-
-    if (arguments.demo or arguments.opentrack) and not anatomy_of(tracker.scheme):
-        raise InputError(f"--demo and --opentrack need a head pose, which the scheme {tracker.scheme.name} cannot give")
+def check_scheme(arguments: argparse.Namespace, scheme: Scheme) -> None:
+    if (arguments.demo or arguments.opentrack) and not anatomy_of(scheme):
+        raise InputError(f"--demo and --opentrack need a head pose, which the scheme {scheme.name} cannot give")
 
 
 def _view(arguments: argparse.Namespace, stack: ExitStack) -> View | None:

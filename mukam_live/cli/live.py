@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         extras = hci_settings(arguments, stack)
         source = stack.enter_context(_open(arguments))
         tracker = mukam_live.Tracker(**settings)
-        check_scheme(arguments, tracker)
+        check_scheme(arguments, tracker.scheme)
         mukam_live.run(
             source,
             tracker=tracker,

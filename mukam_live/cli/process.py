@@ -19,7 +19,7 @@ from mukam_live.app.loop import warm_up
 from mukam_live.cli.tracker_options import add_tracker_arguments, announce_compiling, tracker_settings
 from mukam_live.errors import InputError, MukamError
 from mukam_live.media.urls import is_url, without_secrets
-from mukam_live.outputs.paths import writing
+from mukam_live.outputs.paths import make_folder
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with announce_compiling():  # Once, here, so that the workers load what this compiles.
         warm_up(mukam_live.Tracker(**batch.settings))
-    with writing(batch.folder):
-        batch.folder.mkdir(parents=True, exist_ok=True)
+    make_folder(batch.folder)
     total = len(distinct_files(arguments.files))
     jobs = arguments.jobs or (-1 if arguments.scheduler else min(total, joblib.cpu_count()))
     states: Counter[str] = Counter()

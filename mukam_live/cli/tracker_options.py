@@ -6,6 +6,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from mukam_live.compiled import on_first_compile
+from mukam_live.errors import InputError
+from mukam_live.tracking.tracker import MOST_FACES
+
 log = logging.getLogger(__name__)
 
 
@@ -21,11 +25,11 @@ def add_tracker_arguments(parser: argparse.ArgumentParser) -> None:
 
 def tracker_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `Tracker`."""
+    if not 1 <= arguments.faces <= MOST_FACES:
+        raise InputError(f"--faces must be from 1 to {MOST_FACES}")
     model = str(arguments.model.absolute()) if arguments.model else None
     return {"model": model, "max_faces": arguments.faces, "smoothing": arguments.smoothing, "fov": arguments.fov}
 
 
 def announce_compiling() -> AbstractContextManager[None]:
-    from mukam_live.compiled import on_first_compile
-
     return on_first_compile(lambda: log.info("compiling for this CPU; only the first run has to wait for this"))

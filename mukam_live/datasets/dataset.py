@@ -15,8 +15,9 @@ from mukam_live.datasets.files import find_files, full_path
 from mukam_live.datasets.geometry import Canvas, mirror_fault, place
 from mukam_live.datasets.labels import READERS, Label
 from mukam_live.datasets.pairing import labels_beside, pair
-from mukam_live.datasets.photos import PHOTO_SUFFIXES, quarter_turns, read_grey
+from mukam_live.datasets.photos import quarter_turns, read_grey
 from mukam_live.errors import DataError
+from mukam_live.media.photos import PHOTO_SUFFIXES
 from mukam_live.scheme import BUILT_IN, FEWEST_POINTS, MOST_POINTS, Scheme
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mukam_live.datasets.labels import Label
-from mukam_live.datasets.photos import PHOTO_SUFFIXES
+from mukam_live.media.photos import PHOTO_SUFFIXES
 
 
 def _folded(name: str) -> str:

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
-import numpy as np
 import PIL.Image
 from PIL.ExifTags import Base
 
 from mukam_live.arrays import Image
-from mukam_live.datasets.files import find_files, read_bytes
-from mukam_live.errors import DataError
-from mukam_live.features.crop import MAX_SIDE
-
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
+from mukam_live.datasets.files import find_files
+from mukam_live.errors import DataError, SourceError
+from mukam_live.media.photos import PHOTO_SUFFIXES, read_photo
 
 
 def find_photos(paths: Sequence[Path]) -> list[Path]:
@@ -22,16 +18,10 @@ def find_photos(paths: Sequence[Path]) -> list[Path]:
 
 def read_grey(path: Path) -> Image:
     """The photo as a viewer shows it: turned by its EXIF orientation."""
-    content = np.frombuffer(read_bytes(Path(path), 2**29), np.uint8)
     try:
-        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)
-    except cv2.error:
-        image = None
-    if image is None:
-        raise DataError(f"{path} is damaged, or is not a photo")
-    if max(image.shape) > MAX_SIDE:
-        raise DataError(f"{path} is over the limit of {MAX_SIDE} pixels a side")
-    return np.asarray(image, np.uint8)
+        return read_photo(Path(path), grey=True)
+    except SourceError as error:
+        raise DataError(str(error)) from error
 
 
 def quarter_turns(path: Path) -> int:

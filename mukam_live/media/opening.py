@@ -35,7 +35,7 @@ def open_source(
         if (size and min(size) < 1) or (fps is not None and not 0 < fps < math.inf):
             raise InputError("a camera's size and frame rate must be above 0")
         return Camera(find_camera(camera if source is None else source), size, fps)
-    if size or fps:
+    if size is not None or fps is not None:
         raise InputError("a size or frame rate can be asked only of a camera")
     if source == "sample":
         return Sample()

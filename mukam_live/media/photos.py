@@ -1,6 +1,7 @@
 """A photo, or a folder of them."""
 
 import logging
+import threading
 import warnings
 from collections.abc import Generator
 from pathlib import Path
@@ -15,22 +16,24 @@ from mukam_live.media.source import Frame, StoredSource, check_size, too_large
 
 log = logging.getLogger(__name__)
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
 _UNSUPPORTED_SUFFIXES = (".heic", ".heif", ".avif")  # Taken for video, they would give one tile of the picture.
+_WARNINGS = threading.Lock()  # Two threads in `catch_warnings` at once would leave all warnings off for good.
 
 
 def is_photo(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES + _UNSUPPORTED_SUFFIXES
 
 
-def read_photo(path: Path) -> Image:
-    """In BGR, turned by its EXIF orientation."""
+def read_photo(path: Path, grey: bool = False) -> Image:
+    """In BGR or grey, turned by its EXIF orientation."""
     if path.suffix.lower() in _UNSUPPORTED_SUFFIXES:
         raise SourceError(f"cannot read {path}: {path.suffix} photos are not supported; save it as JPEG")
     try:
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as header:
+        with _WARNINGS, warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as header:
             check_size(path, *header.size)
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)  # `imread` fails on non-ASCII paths.
+        content = np.fromfile(path, np.uint8)  # `imread` fails on non-ASCII paths.
+        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
     except PIL.Image.DecompressionBombError:
         raise too_large(path) from None
     except (OSError, ValueError, cv2.error) as error:
@@ -42,6 +45,12 @@ def read_photo(path: Path) -> Image:
     return np.asarray(image, np.uint8)
 
 
+def _photos_in(folder: Path) -> tuple[Path, ...]:
+    return tuple(
+        sorted(file for file in folder.iterdir() if is_photo(file) and file.name[0] != "." and not file.is_dir())
+    )
+
+
 class Photos(StoredSource):
     """A folder's photos come in order of name. One that cannot be read is reported and skipped."""
 
@@ -50,8 +59,7 @@ class Photos(StoredSource):
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self.in_folder = path.is_dir()
-        files = sorted(path.iterdir()) if self.in_folder else [path]
-        self.files = tuple(file for file in files if file is path or (is_photo(file) and file.name[0] != "."))
+        self.files = _photos_in(path) if self.in_folder else (path,)
         super().__init__(self._frames())
 
     def _frames(self) -> Generator[Frame, None, None]:
@@ -66,4 +74,4 @@ class Photos(StoredSource):
                 self.damaged = True
                 log.warning("%s; skipped", error)
         if not any_read:
-            raise SourceError(f"{self.name} holds no readable photos ({', '.join(PHOTO_SUFFIXES)})")
+            raise SourceError(f"{self.name} holds no readable photos; a folder's videos must be named one by one")

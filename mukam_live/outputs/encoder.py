@@ -1,16 +1,15 @@
 """A video file that is playable at every moment of its writing."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from mukam_live.arrays import Array
-from mukam_live.errors import OutputError
 from mukam_live.media import Source
 from mukam_live.media.libav import av
 from mukam_live.media.video import VideoFile
+from mukam_live.outputs.paths import writing
 from mukam_live.outputs.sound import Sound, open_sound
 
 
@@ -53,7 +52,7 @@ class Encoder:
     def write(self, planes: Array, seconds: float) -> None:
         """`planes` is a YUV 4:2:0 picture as OpenCV lays it out."""
         picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
-        with self._writing():
+        with writing(self._path, av.FFmpegError):
             if self._start is None:
                 self._start = seconds
                 self._open(picture.width, picture.height, seconds)
@@ -64,7 +63,7 @@ class Encoder:
                 self._store_waiting(until=self._ticks + self._frame_ticks)
 
     def close(self) -> None:
-        with self._writing(), self._opened:
+        with writing(self._path, av.FFmpegError), self._opened:
             if self._sound and self._waiting:
                 self._store_waiting(until=self._ticks + self._frame_ticks)
                 self._sound.finish(to_its_end=self._source.ended)
@@ -97,10 +96,3 @@ class Encoder:
             self._sound = self._opened.enter_context(
                 open_sound(self._source, start, self._container, self._format.sound_codec)
             )
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except (av.FFmpegError, OSError) as error:
-            raise OutputError(f"cannot write {self._path}: {error.strerror}") from error

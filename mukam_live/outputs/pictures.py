@@ -1,5 +1,6 @@
 """Writes snapshots and annotated photos."""
 
+import os
 from pathlib import Path
 
 import cv2
@@ -8,12 +9,14 @@ from mukam_live.arrays import Image
 from mukam_live.errors import OutputError
 from mukam_live.media import Frame, Source
 from mukam_live.outputs.paths import PathName, check_suffix, writing
+from mukam_live.outputs.recorder import VIDEO_SUFFIXES
 from mukam_live.overlay.canvas import as_bgr
 
 
 def write_picture(path: Path, image: Image) -> None:
     picture = cv2.cvtColor(as_bgr(image), cv2.COLOR_BGR2GRAY) if path.suffix.lower() == ".pgm" else as_bgr(image)
-    success, content = cv2.imencode(path.suffix, picture)  # `imwrite` fails silently on non-ASCII paths.
+    suffix = path.suffix.lower().replace(".jfif", ".jpg")
+    success, content = cv2.imencode(suffix, picture)  # `imwrite` fails silently on non-ASCII paths.
     if not success:
         raise OutputError(f"cannot write {path}: the picture does not fit that format")
     with writing(path):
@@ -24,11 +27,10 @@ class PictureWriter:
     """Records photos: one to the file `path`, or those of a folder, under their own names, into the folder `path`."""
 
     def __init__(self, path: PathName, source: Source) -> None:
-        from mukam_live.media.photos import PHOTO_SUFFIXES
-        from mukam_live.outputs.recorder import VIDEO_SUFFIXES
+        from mukam_live.media.photos import PHOTO_SUFFIXES  # Pillow is slow to load.
 
         self.path = Path(path)
-        self._into_folder = Path(source.name).is_dir() or self.path.is_dir()
+        self._into_folder = Path(source.name).is_dir() or self.path.is_dir() or str(path).endswith(("/", os.sep))
         if not self._into_folder:
             check_suffix(self.path, PHOTO_SUFFIXES)
         elif self.path.suffix.lower() in PHOTO_SUFFIXES + VIDEO_SUFFIXES or self.path.is_file():

@@ -47,12 +47,13 @@ def write_sidecar(export: Path, content: Mapping[str, Any]) -> None:
 
 
 def read_sidecar(export: Path) -> dict[str, Any]:
-    """Empty if there is none to read."""
+    """Empty if there is none to read, or another program wrote it."""
     try:
         content = json.loads(sidecar_path(export).read_bytes())
     except (OSError, ValueError):
         return {}
-    return content if isinstance(content, dict) else {}
+    is_ours = isinstance(content, dict) and all(isinstance(content.get(key), dict) for key in ("source", "settings"))
+    return content if is_ours else {}
 
 
 def _version() -> str:

@@ -14,7 +14,7 @@ _CANDIDATE_COLOUR = (170, 255, 80)
 
 
 def draw_inspection(image: Image, face: Face, inspection: Inspection, mirrored: bool) -> Image:
-    """Each ROI with S1's response map in it, candidates sized by S2's likelihood, the fit, and the stages' times."""
+    """Each ROI with its response map in it, candidates sized by their likelihood, the fit, and the stages' times."""
     low, high = inspection.rois.min(axis=(0, 1)), inspection.rois.max(axis=(0, 1))
     zoom = 0.85 * _HEIGHT / max(*(high - low), 1)
     shift = np.array([_WIDTH, _HEIGHT]) / 2 - zoom * (low + high) / 2
@@ -32,7 +32,7 @@ def draw_inspection(image: Image, face: Face, inspection: Inspection, mirrored: 
     canvas.dots(face.points * zoom + shift, WHITE, 1.5)
     times = [(stage, f"{seconds * 1e6:.0f} us") for stage, seconds in inspection.stage_seconds.items()]
     panel(canvas.image, [*times, ("confidence", f"{face.confidence:.2f}")], 1, 1)
-    legend = [("box", "ROI"), ("heat", "S1 response"), ("green", "candidate, by S2 likelihood"), ("white", "fit")]
+    legend = [("box", "ROI"), ("heat", "response map"), ("green", "candidate, by likelihood"), ("white", "fit")]
     panel(canvas.image, legend, 0, 1)
     return canvas.image
 

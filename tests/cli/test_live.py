@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -39,6 +40,8 @@ def test_with_no_camera_the_sample_plays(capfd):
         ("gone.mp4", "gone.mp4: No such file"),
         ("sample --export a.xls", "must end in .csv or .jsonl"),
         ("sample --camera logi", "not both"),
+        ("sample --fps 0", "only of a camera"),
+        ("sample --faces 0", "--faces must be from 1"),
         ("--fps nan 0", "above 0"),
     ],
 )
@@ -72,3 +75,16 @@ def test_cameras_are_listed_by_name(capfd, monkeypatch):
     monkeypatch.setattr(cameras, "list_cameras", lambda: [Device(0, "Built-in"), Device(2, "C920")])
     assert main(["cameras"]) == 0
     assert capfd.readouterr().out == "0  Built-in\n2  C920\n"
+
+
+def test_a_jfif_is_a_photo_and_a_trailing_slash_is_a_folder(tmp_path):
+    (tmp_path / "a.JFIF").write_bytes(cv2.imencode(".jpg", sample.sample_image(0))[1])
+    assert main(["a.JFIF", "--record", "new/"]) == 0
+    assert cv2.imread("new/a.JFIF").shape == (480, 640, 3)
+
+
+def test_a_subfolder_named_like_a_photo_is_no_damage(tmp_path):
+    (tmp_path / "photos/old.jpg").mkdir(parents=True)
+    cv2.imwrite("photos/a.jpg", sample.sample_image(0))
+    assert main(["photos", "--export", "a.csv"]) == 0
+    assert json.loads((tmp_path / "a.csv.json").read_text())["source_damaged"] is False

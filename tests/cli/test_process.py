@@ -68,12 +68,12 @@ def test_a_rerun_skips_only_what_was_finished(process):
     assert "3 done" in process("--faces", "2")[1]
 
 
-@pytest.mark.parametrize("name", ["b.csv", "b-annotated.mp4"])
+@pytest.mark.parametrize("name", ["b.csv", "b.csv.json", "b-annotated.mp4"])
 def test_somebody_elses_file_is_not_replaced(process, name):
     Path("out").mkdir()
-    Path("out", name).write_text("precious")
+    Path("out", name).write_text('{"source": "precious"}')
     assert f"{name} exists" in process("--record")[1]
-    assert Path("out", name).read_text() == "precious"
+    assert Path("out", name).read_text() == '{"source": "precious"}'
     assert process("--record", "--overwrite")[0] == 0
 
 

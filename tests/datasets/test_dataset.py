@@ -166,7 +166,7 @@ def test_a_photo_cut_short_is_met_before_the_long_work(tmp_path, save, share):
     whole = cv2.imencode(".jpg", np.random.default_rng(0).integers(256, size=(160, 200), dtype=np.uint8))[1].tobytes()
     save(tmp_path / "a.jpg", whole[: int(share * len(whole))])
     save(tmp_path / "a.pts", pts())
-    with pytest.raises(DataError, match=r"a\.jpg is damaged"):
+    with pytest.raises(DataError, match=r"a\.jpg: it is damaged"):
         read_dataset([tmp_path])
 
 
