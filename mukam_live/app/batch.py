@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -39,6 +40,7 @@ class Outcome(NamedTuple):
     file: Path
     state: State
     error: str = ""
+    damaged: bool = False
 
 
 def process(files: Sequence[Path], batch: Batch, jobs: int) -> Iterator[Outcome]:
@@ -53,7 +55,10 @@ def process(files: Sequence[Path], batch: Batch, jobs: int) -> Iterator[Outcome]
             yield Outcome(file, "failed", f"{recording} is one of the sources, which are never replaced")
         else:
             tasks.append(delayed(_process_file)(file, export, recording, batch))
-    yield from Parallel(n_jobs=jobs, batch_size=1, return_as="generator_unordered")(tasks)
+    try:
+        yield from Parallel(n_jobs=jobs, batch_size=1, return_as="generator_unordered")(tasks)
+    except BrokenExecutor as error:
+        raise MukamError("a worker died, perhaps for lack of memory; a rerun with fewer --jobs carries on") from error
 
 
 def distinct_files(files: Sequence[Path]) -> dict[Path, None]:
@@ -84,7 +89,7 @@ def _process_file(file: Path, export: Path, recording: Path | None, batch: Batch
     cv2.setNumThreads(1)
     try:
         with open_source(file) as source:
-            return Outcome(file, _track_unless_finished(source, export, recording, batch))
+            return Outcome(file, _track_unless_finished(source, export, recording, batch), damaged=source.damaged)
     except MukamError as error:
         return Outcome(file, "failed", str(error))
     except Exception as error:  # Whatever one file does, the rest go on.

@@ -55,6 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
     with _dask(arguments.scheduler) if arguments.scheduler else nullcontext():
         for outcome in tqdm(process(arguments.files, batch, jobs), total=total, unit="file", disable=None, leave=False):
             states[outcome.state] += 1
+            if outcome.damaged and outcome.state == "done":  # A worker's own warning may be on another machine.
+                log.warning("only part of %s could be read", outcome.file)
             if outcome.error:
                 log.error("error: %s", outcome.error)
     summary = f"{states['done']} done, {states['skipped']} finished earlier, {states['failed']} failed"

@@ -46,9 +46,8 @@ def read_photo(path: Path, grey: bool = False) -> Image:
 
 
 def _photos_in(folder: Path) -> tuple[Path, ...]:
-    return tuple(
-        sorted(file for file in folder.iterdir() if is_photo(file) and file.name[0] != "." and not file.is_dir())
-    )
+    visible = (file for file in sorted(folder.iterdir()) if file.name[0] != ".")
+    return tuple(file for file in visible if is_photo(file) and not file.is_dir())
 
 
 class Photos(StoredSource):

@@ -1,4 +1,6 @@
 import json
+import multiprocessing
+import os
 from pathlib import Path
 
 import numpy as np
@@ -85,8 +87,17 @@ def test_one_files_recording_never_replaces_another_source(process):
 def test_a_damaged_file_is_reported(process):
     content = write_clip(Path("cut.mkv"), np.arange(200) / 25).read_bytes()
     Path("cut.mkv").write_bytes(content[: len(content) // 2])
-    assert "cut.mkv is cut short" in process(files=["cut.mkv"])[1]
+    assert f"mukam-live: only part of {Path.cwd() / 'cut.mkv'}" in process("--jobs", "2", files=["cut.mkv"])[1]
     assert json.loads(Path("out/cut.csv.json").read_text())["source_damaged"]
+
+
+def test_a_worker_that_dies_is_one_line(process, monkeypatch):
+    def dies_in_a_worker(**settings):
+        return os._exit(1) if multiprocessing.parent_process() else SpotTracker(**settings)
+
+    monkeypatch.setitem(vars(mukam_live), "Tracker", dies_in_a_worker)
+    status, messages = process("--jobs", "2")
+    assert (status, "a worker died" in messages, "Traceback" in messages) == (1, True, False)
 
 
 def test_on_a_dask_cluster(process):

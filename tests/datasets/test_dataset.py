@@ -252,3 +252,9 @@ def test_a_bad_scheme_file_is_named(tmp_path, save, text, message):
 def test_the_manuals_scheme_file_reads(tmp_path, save):
     example = (Path(__file__).parents[2] / "docs/data.md").read_text().split("```json")[1].split("```")[0]
     assert read_scheme(save(tmp_path / "s.json", example)).mirror == (3, 2, 1, 0, 4, 7, 6, 5, 8)
+
+
+def test_a_photo_over_the_limit_is_refused_from_its_header(tmp_path):
+    (tmp_path / "huge.pgm").write_bytes(b"P5 12000 12000 255 ")
+    with pytest.raises(DataError, match="over the limit"):
+        read_grey(tmp_path / "huge.pgm")
