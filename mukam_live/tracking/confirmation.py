@@ -9,7 +9,7 @@ from mukam_live.fitter import Fit, Fitter
 from mukam_live.model_file.model import Model
 from mukam_live.tracking.track import HELD, Place, is_plausible
 
-FINDER_SAY, CONVINCING = 0.8, 1.5
+FINDER_SAY, CONVINCING = 0.8, 2.0
 """The finder and the fit are fooled by different things, so a new face needs this sum of their log odds."""
 
 

@@ -32,6 +32,13 @@ def backlight(grey: Image, centre: Array, face_width: float, rng: Generator) -> 
     return np.clip(grey * light - black + 0.5, 0, 255).astype(np.uint8)
 
 
+def underexpose(grey: Image, rng: Generator) -> Image:
+    """So little light that sensor noise rivals the face's own contrast, as it does first for dark skin."""
+    gain = rng.uniform(0.05, 0.25)
+    noise = rng.standard_normal(grey.shape) * rng.uniform(0.1, 0.45) * gain * min(float(grey.std()), 50.0)
+    return np.clip(gain * grey + noise + 0.5, 0, 255).astype(np.uint8)
+
+
 def occlude(grey: Image, centre: Array, face_width: float, texture: Image, rng: Generator) -> tuple[Image, Floats]:
     """Lay something over `centre`: a blob, a slab or fingers, plain or cut from `texture`. Also gives its opacity."""
     mask = np.zeros(grey.shape, np.uint8)

@@ -40,11 +40,10 @@ def train_mukam(
     A stage whose inputs are in the `cache` folder is not trained again.
     """
     rng, for_features, for_voters, for_verifier = np.random.default_rng(seed).spawn(4)
-    cached = Memory(cache, verbose=0).cache
+    cached = Memory(cache and cache / "stages", verbose=0).cache
     photos, portraits = _portraits(dataset.photos, rng)
-    if not backgrounds:
-        backgrounds = [_upside_down(photos[index]) for index in rng.permutation(len(photos))[:MOST_BACKGROUNDS]]
-    maker = SampleMaker(portraits, dataset.scheme, backgrounds)
+    people = [_upside_down(photos[index]) for index in rng.permutation(len(photos))[:MOST_BACKGROUNDS]]
+    maker = SampleMaker(portraits, dataset.scheme, backgrounds or people)
     samples = int(effort * min(3000 + 50 * len(photos), 250_000))
     sources = np.unique([photo_id(photo) for photo in photos], return_inverse=True)[1]
 
@@ -52,9 +51,8 @@ def train_mukam(
     shape, corrections, appearance = cached(_learn_features)(maker, sources, few, for_features)
     wide, fine = cached(learn_voters)(shape, corrections, appearance, maker, samples, for_voters)
     weights = MukamWeights(shape, corrections, appearance, wide, fine, untrained_verifier(dataset.scheme.size))
-    return weights._replace(
-        verifier=learn_verifier(weights, maker, backgrounds, min(samples // 6, 20_000), for_verifier)
-    )
+    clutter = [*backgrounds, *people[: len(backgrounds) or None]]
+    return weights._replace(verifier=learn_verifier(weights, maker, clutter, min(samples // 6, 20_000), for_verifier))
 
 
 def _learn_features(

@@ -18,7 +18,7 @@ from mukam_live.mukam.verifier import Verifier
 from mukam_live.mukam.view import FACE
 from mukam_live.shape.pdm import RIGID, nudged, to_parameters, to_points
 from mukam_live.shape.similarity import mean_distance
-from mukam_live.training.augment import backlight, degrade
+from mukam_live.training.augment import backlight, degrade, underexpose
 from mukam_live.training.mkl import fit_platt
 from mukam_live.training.mukam.starts import displaced, rough_start, unsettled
 from mukam_live.training.network import Dropout, Layer, learning_rate
@@ -47,10 +47,10 @@ def learn_verifier(
     def examples(_: int, rng: Generator) -> list[Example]:
         fitter = MukamFitter(weights)
         found = [example for _ in range(_CHUNK) for example in _on_sample(fitter, weights, maker, rng)]
-        for index in rng.integers(len(backgrounds), size=2).tolist():
+        for index in rng.integers(len(backgrounds), size=4).tolist():
             scene = _varied(backgrounds[index], rng)
             places = [(face.centre, face.turn) for face in finder.search(scene, _CREDULOUS)[: _CHUNK // 2]]
-            places += [_anywhere(scene, rng) for _ in range(_CHUNK // 4)]
+            places += [_anywhere(scene, rng) for _ in range(_CHUNK // 8)]
             found += [
                 (units, False, index) for place in places for units in _on_scene(fitter, weights, scene, *place, rng)
             ]
@@ -70,6 +70,7 @@ def _on_sample(fitter: MukamFitter, weights: MukamWeights, maker: SampleMaker, r
     """A cold fit, a warm one, and one from a start that has come off the face."""
     model, index, examples = weights.shape, int(rng.integers(len(maker.portraits))), []
     pixels, truth, _ = maker.make(index, rng)
+    pixels = _at_times_underexposed(pixels[:, :, 0], rng)
     size = FACE * abs(complex(*to_parameters(model, truth)[:2]))
 
     def attempt(start: Array) -> Array:
@@ -100,7 +101,11 @@ def _varied(background: Image, rng: Generator) -> Pixels:
         grey = degrade(grey, 80, rng)
     if rng.random() < 0.1:
         grey = backlight(grey, rng.uniform(0, size), rng.uniform(80, 400), rng)
-    return as_pixels(grey)
+    return _at_times_underexposed(grey, rng)
+
+
+def _at_times_underexposed(grey: Image, rng: Generator) -> Pixels:
+    return as_pixels(underexpose(grey, rng) if rng.random() < 0.25 and grey.std() > 25 else grey)
 
 
 def _anywhere(scene: Pixels, rng: Generator) -> tuple[complex, complex]:
@@ -129,7 +134,7 @@ def _on_scene(
 
 def _train(units: Array, labels: Array, usable: Array, rng: Generator) -> tuple[Layer, Layer]:
     hidden, output = Layer(1, units.shape[1], BLOCK, rng, relu=True), Layer(1, BLOCK, 1, rng, relu=False)
-    dropout, steps = Dropout(0.3, rng), max(300, 10 * len(usable) // _BATCH)
+    dropout, steps = Dropout(0.3, rng), max(300, 14 * len(usable) // _BATCH)
     for step in trange(steps, desc="Confidence's network", disable=None):
         chosen = rng.choice(usable, _BATCH)
         inputs = units[chosen][None] * dropout.mask((1, _BATCH, units.shape[1]))
