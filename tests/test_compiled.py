@@ -24,3 +24,12 @@ def test_kernels_are_cached_until_a_callee_in_another_file_changes(tmp_path, req
 
     (tmp_path / "program.py").write_text(PROGRAM)
     assert [run(1), run(1), run(22)] == [["compiling", "1"], ["1"], ["compiling", "22"]]
+
+
+def test_a_cached_start_leaves_scipys_linear_algebra_unloaded(request):
+    """It costs 0.3 s and 25 MB. An array's `.sum()` inside a kernel is enough to bring it in."""
+    program = "from mukam_live import Tracker; from mukam_live.app.loop import warm_up; warm_up(Tracker())"
+    command = [sys.executable, "-c", f"{program}; import sys; print('scipy.linalg' in sys.modules)"]
+    for _ in range(2):
+        loaded = subprocess.check_output(command, cwd=request.config.rootpath, text=True)
+    assert loaded.strip() == "False"

@@ -79,7 +79,7 @@ class Assessor:
 
 @kernel
 def _pool(compact: Floats, candidates: Floats, counts: Array, chances: Floats, mean: Points, evidence: Floats) -> None:
-    row, total = 0, counts.sum()
+    row, total = 0, sum(counts)
     for i in range(len(mean)):
         first, second = chances[i, 0] + np.float32(1e-9), chances[i, 1]
         share, onward = second / (first + second), COMPACT if counts[i] > 1 else 0

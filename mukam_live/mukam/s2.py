@@ -49,7 +49,7 @@ def describe_scales(pyramid: Floats, candidates: Floats, descriptors: Floats) ->
 @kernel
 def list_candidates(candidates: Floats, counts: Array, scales: int) -> tuple[Floats, Array]:
     """The candidates end to end, as (count, 1, 2), and the group of each one's descriptor at each scale in turn."""
-    total = counts.sum()
+    total = sum(counts)
     places, groups = np.empty((total, 1, 2), np.float32), np.empty(scales * total, np.int64)
     row = 0
     for i in range(len(counts)):
@@ -66,7 +66,7 @@ def decide(machine: KernelMachine, groups: Array, compact: Floats, counts: Array
     """Fill `decisions[landmark, candidate]` from the compact descriptors of `list_candidates`."""
     exponents = np.empty((len(groups), CENTRES), np.float32)
     apply_dense(machine.centres, groups, compact, exponents, -np.inf)
-    scales, first, total = len(machine.gammas), 0, counts.sum()
+    scales, first, total = len(machine.gammas), 0, sum(counts)
     for i in range(len(counts)):
         for k in range(counts[i]):
             decision = simd.splat(0)
