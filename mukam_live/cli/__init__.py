@@ -28,7 +28,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in SUBCOMMANDS else ""
-    handler = _Messages()
+    handler, level = _Messages(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
@@ -50,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)
     return 0
 
 

@@ -7,7 +7,8 @@ from mukam_live.arrays import Pixels
 from mukam_live.finder import Detection
 from mukam_live.fitter import Fit, Fitter
 from mukam_live.model_file.model import Model
-from mukam_live.tracking.track import HELD, Place, is_plausible
+from mukam_live.tracking.place import Place, is_plausible
+from mukam_live.tracking.track import HELD
 
 FINDER_SAY, CONVINCING = 0.8, 2.0
 """The finder and the fit are fooled by different things, so a new face needs this sum of their log odds."""

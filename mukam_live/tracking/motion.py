@@ -105,7 +105,10 @@ def _compare(
     guess: complex,
     travel: complex,
 ) -> tuple[complex, complex, Array, float, bool, float]:
-    """A `Motion`'s fields, then how far the guess was off, in pixels of the crop."""
+    """A `Motion`'s fields, then how far the guess was off, in pixels of the crop.
+
+    `before` was cut at (`old_turn`, `old_shift`), and `after` at (`turn`, `guess`), which assumes `travel`.
+    """
     back_turn, back_shift = invert(old_turn, old_shift)
     places, half_places = np.empty(len(points), np.complex128), np.empty((len(points) + 1) // 2, np.complex128)
     corner = 0.5 + 0.5j  # Where the half crop's first pixel lies in the crop.

@@ -104,7 +104,9 @@ class Tracker:
         """Start tracks on new faces: first those that were lost, under their old IDs, then the largest."""
         fits = confirm(self._model, self._fitter, pixels, detections, [track.place for track in self._tracks])
         found = [Track(self._model, pixels, fit, self._smoothing) for fit in fits]
-        pairs = [(old.unlikeness(new), old, new) for old in self._lost for new in found]
+        pairs = [
+            (old.sighting.unlikeness(new.sighting, old.seconds_lost), old, new) for old in self._lost for new in found
+        ]
         for unlikeness, old, new in sorted(pairs, key=lambda pair: pair[0]):
             if unlikeness < 1 and old in self._lost and new in found and len(self._tracks) < self._max_faces:
                 new.id, new.signals = old.id, old.signals

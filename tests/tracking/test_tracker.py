@@ -90,8 +90,9 @@ def test_one_face_wanted_is_the_largest_and_stays_so():
     assert max(miss(face, points_at(*second)) for (face,) in seen) < 0.05
 
 
-def test_ids_last_through_a_crossing_and_are_never_shared():
-    paths = [((130 + 230j + 9 * step, 0.8), (510 + 250j - 9 * step, 0.9)) for step in range(43)]
+@pytest.mark.parametrize(("speed", "size"), [(5, 0.65), (9, 0.8), (14, 0.8)])
+def test_ids_last_through_a_crossing_and_are_never_shared(speed, size):
+    paths = [((130 + 230j + moved, size), (510 + 250j - moved, 0.9)) for moved in range(0, 380, speed)]
     seen = follow(Tracker(max_faces=2), (scene(*heads) for heads in paths))
     assert all(len({face.id for face in faces}) == len(faces) for faces in seen)
     for faces, (behind, in_front) in ((seen[0], paths[0]), (seen[-1], paths[-1])):

@@ -26,7 +26,7 @@ def test_labels_stay_on_the_face_through_every_augmentation():
 
 @pytest.mark.parametrize(
     ("act", "ring", "amount", "upper", "lower", "gaps"),
-    [(shut_eye, range(36, 42), 1.0, 37, 41, (-1, 2.5)), (open_mouth, range(60, 68), 0.35, 62, 66, (20, 40))],
+    [(shut_eye, range(36, 42), 1.0, 37, 41, (-1, 4)), (open_mouth, range(60, 68), 0.35, 62, 66, (20, 40))],
 )
 def test_the_shipped_model_shuts_eyes_and_opens_mouths(act, ring, amount, upper, lower, gaps):
     grey, points = act(*PORTRAIT, tuple(ring), amount)

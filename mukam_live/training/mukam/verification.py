@@ -84,10 +84,8 @@ def _on_sample(fitter: MukamFitter, weights: MukamWeights, maker: SampleMaker, r
     attempt(unsettled(model, fitted, rng, rng.uniform(0.2, 2.5)))
     astray = displaced(fitted, rng, rng.uniform(3, 6))
     if rng.random() < 0.5:
-        astray = fitter.approach(
-            pixels,
-            nudged(rough_start(model, truth, rng), rng.uniform(0.25, 0.6), FACE * complex(*rng.normal(0, 0.35, 2))),
-        )
+        whole, shrink = rough_start(model, truth, rng), rng.uniform(0.25, 0.6)  # A box on a part of the face.
+        astray = fitter.approach(pixels, nudged(whole, shrink, FACE * complex(*rng.normal(0, 0.35, 2))))
     attempt(fitter.stages.run(fitter.fine, pixels, astray))
     return examples
 
