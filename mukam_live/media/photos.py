@@ -32,6 +32,8 @@ def read_photo(path: Path, grey: bool = False) -> Image:
     try:
         with _WARNINGS, warnings.catch_warnings(action="ignore"), PIL.Image.open(path) as header:
             check_size(path, *header.size)
+            if header.draft("L", (1, 1)):  # A JPEG. OpenCV 4.10 would fill in what is missing from one cut short.
+                header.load()
         content = np.fromfile(path, np.uint8)  # `imread` fails on non-ASCII paths.
         image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
     except PIL.Image.DecompressionBombError:
