@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_SIDE = 16384
+"""The longest side of a picture, in pixels. Byte offsets then fit in 31 bits."""
+
 Array = NDArray[Any]
 
 Image = NDArray[np.uint8]

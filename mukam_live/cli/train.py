@@ -42,13 +42,14 @@ def run(arguments: Namespace) -> None:
     if arguments.preset == "paper" and tuned:
         raise InputError("--preset paper takes no --method asm, --backgrounds, --cache or --effort")
     check_training_arguments(arguments)
-    if arguments.backgrounds and not find_photos(arguments.backgrounds):
+    backgrounds = find_photos(arguments.backgrounds)
+    if arguments.backgrounds and not backgrounds:
         raise DataError(f"--backgrounds found no photos in {', '.join(map(str, arguments.backgrounds))}")
     if arguments.cache:
         make_folder(arguments.cache)
     dataset = _read(arguments)
     matches = find_labelled_faces(dataset.photos)
-    kind, weights = _train(dataset, arguments)
+    kind, weights = _train(dataset, backgrounds, arguments)
     card = {"faces": len(dataset.photos)} | {name: getattr(arguments, name) for name in ("effort", "seed", "credit")}
     placement = learn_placement(weights.shape.mean, matches)
     save_model(arguments.output, Model(kind, weights, dataset.scheme, placement, card))
@@ -66,11 +67,10 @@ def _read(arguments: Namespace) -> Dataset:
     return dataset
 
 
-def _train(dataset: Dataset, arguments: Namespace) -> tuple[str, Any]:
+def _train(dataset: Dataset, backgrounds: list[Path], arguments: Namespace) -> tuple[str, Any]:
     if arguments.preset == "paper":
         return "paper", train_paper(dataset, arguments.seed)
     if arguments.method == "asm":
         return "asm", train_asm(dataset, arguments.seed, arguments.components or "lbp", arguments.effort)
-    paths = find_photos(arguments.backgrounds)[:MOST_BACKGROUNDS]
-    backgrounds = [shrunk(read_grey(path)) for path in paths]
-    return "mukam", train_mukam(dataset, backgrounds, arguments.effort, arguments.seed, arguments.cache)
+    pictures = [shrunk(read_grey(path)) for path in backgrounds[:MOST_BACKGROUNDS]]
+    return "mukam", train_mukam(dataset, pictures, arguments.effort, arguments.seed, arguments.cache)

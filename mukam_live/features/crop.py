@@ -3,12 +3,9 @@
 import numpy as np
 
 from mukam_live import simd
-from mukam_live.arrays import Floats, Image, Pixels
+from mukam_live.arrays import MAX_SIDE, Floats, Image, Pixels
 from mukam_live.compiled import kernel
 from mukam_live.errors import InputError
-
-MAX_SIDE = 16384
-"""The longest side of a picture, in pixels. Byte offsets then fit in 31 bits."""
 
 _WORD, _ROWS_AHEAD = 8, 3
 

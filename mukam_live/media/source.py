@@ -10,10 +10,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from mukam_live.arrays import Image
+from mukam_live.arrays import MAX_SIDE, Image
 from mukam_live.errors import SourceError
 
-LONGEST_SIDE = 16384
 MOST_PIXELS = 2**27
 POLL_SECONDS = 0.1
 _READ_AHEAD = 2
@@ -119,9 +118,9 @@ class StoredSource(Source):
 
 
 def check_size(name: object, width: int, height: int) -> None:
-    if max(width, height) > LONGEST_SIDE or width * height > MOST_PIXELS:
+    if max(width, height) > MAX_SIDE or width * height > MOST_PIXELS:
         raise too_large(f"{name} ({width}x{height})")
 
 
 def too_large(name: object) -> SourceError:
-    return SourceError(f"{name} is over the limit of {LONGEST_SIDE} pixels a side or {MOST_PIXELS // 10**6} megapixels")
+    return SourceError(f"{name} is over the limit of {MAX_SIDE} pixels a side or {MOST_PIXELS // 10**6} megapixels")

@@ -35,12 +35,12 @@ def follow_head(
     """
     sums, noise, misfit = np.empty((len(places), 6), np.float32), 1.0, 0.0
     for _ in range(rounds):
-        logs = energy = 0.0
+        roots = energy = 0.0
         for i in range(len(places)):
             _measure(before, after, places[i], (turn - 1) * places[i] + shift, sums[i])
-            logs += np.sqrt(np.sqrt(sums[i, MISFIT]))  # As robust as a median needs to be here, and cheaper.
+            roots += np.sqrt(np.sqrt(sums[i, MISFIT]))  # As robust as a median needs to be here, and cheaper.
             energy += np.sqrt(np.sqrt(sums[i, XX] + sums[i, YY]))
-        noise = (logs / len(places)) ** 4 + 0.02
+        noise = (roots / len(places)) ** 4 + 0.02
         misfit = noise / ((energy / len(places)) ** 4 + 1e-6)
         more_turn, more_shift = _similarity_step(sums, places, noise)
         turn, shift = turn + more_turn, shift + more_shift
