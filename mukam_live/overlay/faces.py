@@ -29,7 +29,14 @@ def contours(canvas: Canvas, face: Face) -> None:
         canvas.dots(face.points[loose], face_colour(face), width + 0.5)
 
 
-LAYERS: tuple[Layer, ...] = (contours, axes, meters)
+def number(canvas: Canvas, face: Face) -> None:
+    """The ID, above the brows. The first face of a video is most often the only one, and goes without."""
+    if face.id:
+        size = max(14.0, np.ptp(face.points[:, 0]) / 7)
+        canvas.text(str(face.id), (face.points[:, 0].mean(), face.points[:, 1].min() - size), face_colour(face), size)
+
+
+LAYERS: tuple[Layer, ...] = (contours, number, axes, meters)
 
 
 def draw(image: Image, faces: Iterable[Face], *, mirrored: bool = False, layers: Sequence[Layer] = LAYERS) -> Image:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -31,6 +33,11 @@ def test_mirrored_picture_and_overlay_agree():
     assert np.array_equal(draw(image, [], mirrored=True), image[:, ::-1])
     plain, mirrored = (draw(BLACK, [face_at(23, 30)], mirrored=flag) for flag in (False, True))
     assert centre_of_ink(mirrored) == pytest.approx(centre_of_ink(plain[:, ::-1]), abs=0.3)
+
+
+def test_ids_that_share_a_colour_are_told_apart_by_their_numbers():
+    first, seventh, thirteenth = (draw(BLACK, [replace(face_at(40, 45), id=face_id)]) for face_id in (0, 6, 12))
+    assert np.count_nonzero(first) < np.count_nonzero(seventh) < np.count_nonzero(thirteenth)
 
 
 def test_points_on_no_contour_are_dots():
